@@ -1,0 +1,17 @@
+"""Every error that prov-memory raises. Each message names the cause and, where there is one, the fix."""
+
+
+class ProvMemoryError(Exception):
+    """The root of all errors raised by prov-memory."""
+
+
+class InvalidInputError(ProvMemoryError, ValueError):
+    """An argument, a file or a query was refused. Nothing was written."""
+
+
+class NotFoundError(ProvMemoryError, LookupError):
+    """The thing asked for does not exist, or lies outside the scopes that this handle reads."""
+
+
+class StoreError(ProvMemoryError):
+    """The store cannot be opened, read or written: it is missing, damaged, full, closed or too new."""

@@ -1,0 +1,1 @@
+"""Frozen values and the rules for making them. No I/O."""

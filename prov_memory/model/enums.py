@@ -1,0 +1,190 @@
+"""The closed vocabularies. Plain strings are accepted wherever one of these is taken."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import quoted
+
+E = TypeVar("E", bound=StrEnum)
+
+
+def member(enum: type[E], given: object, field: str) -> E:
+    """Return the member that `given` names, or raise an error that lists the members."""
+    try:
+        return enum(given.strip().lower() if isinstance(given, str) else "")
+    except ValueError:
+        cause = f"{field} is required" if given is None else f"{quoted(given)} is not a valid {field}"
+        raise InvalidInputError(f"{cause}; use one of: {', '.join(enum)}") from None
+
+
+class Source(StrEnum):
+    """The class of a claim: how it came to be known. Stamped at write time and never changed."""
+
+    HUMAN = "human"
+    RELAYED = "relayed"
+    TOOL = "tool"
+    MODEL = "model"
+
+    @property
+    def is_person(self) -> bool:
+        """Whether a person stands behind the claim, in their own words or in an agent's."""
+        return self is Source.HUMAN or self is Source.RELAYED
+
+
+class Kind(StrEnum):
+    """What sort of statement a claim is."""
+
+    FACT = "fact"
+    DIRECTION = "direction"
+    COMMITMENT = "commitment"
+    DECISION = "decision"
+    OBSERVATION = "observation"
+    HYPOTHESIS = "hypothesis"
+    UTTERANCE = "utterance"
+    CONFLICT = "conflict"
+
+
+class Method(StrEnum):
+    """How a claim's words were arrived at."""
+
+    STATED = "stated"
+    CAPTURED = "captured"
+    QUOTED = "quoted"
+    EXTRACTED = "extracted"
+    OBSERVED = "observed"
+    INFERRED = "inferred"
+    SUMMARIZED = "summarized"
+    IMPORTED = "imported"
+
+
+class Status(StrEnum):
+    """Whether a claim is believed. The first member that applies is the status."""
+
+    ERASED = "erased"
+    CORRECTED = "corrected"
+    RETRACTED = "retracted"
+    SUPERSEDED = "superseded"
+    EXPIRED = "expired"
+    UNSUPPORTED = "unsupported"
+    DEFEATED = "defeated"
+    DISPUTED = "disputed"
+    STALE = "stale"
+    ACTIVE = "active"
+
+    @property
+    def is_live(self) -> bool:
+        """Whether a default recall returns claims with this status."""
+        return self in LIVE
+
+
+LIVE = frozenset({Status.DISPUTED, Status.STALE, Status.ACTIVE})
+ONCE_TRUE = frozenset({Status.SUPERSEDED, Status.EXPIRED})
+NEVER_TRUE = frozenset({Status.ERASED, Status.CORRECTED, Status.RETRACTED})
+
+
+class DoubtReason(StrEnum):
+    """Why a claim may not be relied on as it stands."""
+
+    HEDGED = "hedged"
+    UNTESTED = "untested"
+    REVISING = "revising"
+    CONDITIONAL = "conditional"
+    SINGLE_EVENT = "single_event"
+    IDENTITY = "identity"
+    TIME = "time"
+    AUTHORITY = "authority"
+    CONFLICT = "conflict"
+
+
+class EvidenceType(StrEnum):
+    """What a piece of evidence is."""
+
+    FILE = "file"
+    DIRECTORY = "directory"
+    COMMIT = "commit"
+    URL = "url"
+    SYMBOL = "symbol"
+    COMMAND = "command"
+    MESSAGE = "message"
+    TOOL_OUTPUT = "tool_output"
+    DOCUMENT = "document"
+
+
+class Visibility(StrEnum):
+    """How much of a piece of evidence a reader other than its writer gets, from most to least."""
+
+    EXCERPT = "excerpt"
+    LINK = "link"
+    LABEL = "label"
+    HIDDEN = "hidden"
+
+
+class ReceiptState(StrEnum):
+    """What the last conclusive look at a piece of evidence found."""
+
+    HELD = "held"
+    STALE = "stale"
+    LOST = "lost"
+
+
+class Verb(StrEnum):
+    """What a change did."""
+
+    REMEMBER = "remember"
+    CORRECT = "correct"
+    SUPERSEDE = "supersede"
+    RETRACT = "retract"
+    NARROW = "narrow"
+    CONFIRM = "confirm"
+    FULFIL = "fulfil"
+    SPLIT = "split"
+    MERGE = "merge"
+    RESOLVE = "resolve"
+    REVERT = "revert"
+    FEEDBACK = "feedback"
+    DECLARE = "declare"
+    TRUST = "trust"
+    CHECK = "check"
+    LOAD = "load"
+    RECONSIDER = "reconsider"
+
+
+class Problem(StrEnum):
+    """What a reader says is wrong with a claim."""
+
+    WRONG_PERSON = "wrong_person"
+    OUTDATED = "outdated"
+    UNSUPPORTED = "unsupported"
+    MISREAD_SOURCE = "misread_source"
+    NOT_RELEVANT = "not_relevant"
+    WRONG_SCOPE = "wrong_scope"
+    MISSING_CONTEXT = "missing_context"
+
+
+class Action(StrEnum):
+    """What to do about a conflict."""
+
+    ASK = "ask"
+    RERUN = "rerun"
+    DROP = "drop"
+
+
+class Basis(StrEnum):
+    """The rule by which an outcome was reached."""
+
+    CLASS = "class"
+    TRUST = "trust"
+    RULING = "ruling"
+    CHANGE = "change"
+    REOBSERVATION = "reobservation"
+    TIE = "tie"
+    WEAK_WINNER = "weak_winner"
+
+
+class NoteRole(StrEnum):
+    """What a piece of free text is for."""
+
+    EXCERPT = "excerpt"
+    REASON = "reason"
+    PROPOSAL = "proposal"

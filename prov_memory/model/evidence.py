@@ -1,0 +1,118 @@
+"""Evidence as a caller names it, and the reading that the store keeps of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from os import PathLike
+
+from msgspec import Struct
+
+from prov_memory.model.enums import EvidenceType, Visibility
+
+PathName = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Something that a claim rests on. `visibility` says how much of it other readers get."""
+
+    visibility: Visibility | str = field(default=Visibility.EXCERPT, kw_only=True)
+
+
+@dataclass(frozen=True)
+class File(Evidence):
+    """A file, or a span of it: a `quote` that must be in it, or `lines` as one number or (first, last)."""
+
+    path: PathName
+    quote: str | None = None
+    lines: int | tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Directory(Evidence):
+    """The names in a folder."""
+
+    path: PathName
+
+
+@dataclass(frozen=True)
+class Commit(Evidence):
+    """The commit that `rev` names in a git repository, with the state of its tracked files."""
+
+    repo: PathName
+    rev: str = "HEAD"
+
+
+@dataclass(frozen=True)
+class Url(Evidence):
+    """A web page, or a `quote` that must be on it."""
+
+    url: str
+    quote: str | None = None
+
+
+@dataclass(frozen=True)
+class Symbol(Evidence):
+    """The signature of a Python function or class, such as `Symbol("app.py", "Client.get")`."""
+
+    path: PathName
+    name: str
+
+
+@dataclass(frozen=True)
+class Command(Evidence):
+    """A program's exit status and output. It is run without a shell; `inputs` are the paths that it depends on."""
+
+    argv: Sequence[str]
+    inputs: Sequence[PathName] = ()
+
+
+@dataclass(frozen=True)
+class Message(Evidence):
+    """A message, usually a person's."""
+
+    text: str
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class ToolOutput(Evidence):
+    """What a tool returned."""
+
+    tool: str
+    output: str
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Document(Evidence):
+    """A record in a system that the store cannot read, such as `Document("crm:contact/42")`."""
+
+    ref: str
+    quote: str | None = None
+
+
+class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="evidence"):
+    """What was seen when a piece of evidence was cited. Its excerpt is kept in a record of its own."""
+
+    evidence_type: EvidenceType
+    locator: str
+    """Where it is. Two readings with one type and locator are the same source."""
+    fingerprint: str
+    """The hash of what must stay the same: the content, span, listing, signature or output."""
+    observed_at: datetime
+    visibility: Visibility = Visibility.EXCERPT
+    unread: bool = False
+    """It could not, or was not allowed to, be looked at; the fingerprint is only of what the caller gave."""
+    branch: str | None = None
+    first_line: int | None = None
+    last_line: int | None = None
+    span_length: int | None = None
+    """The length of the quoted span, so that one longer than its excerpt can still be found."""
+    content_hash: str | None = None
+    """The hash of the whole file or page around a span or symbol, or of a command's inputs."""
+    etag: str | None = None
+    last_modified: str | None = None
+    exit_status: int | None = None
+    inputs: str | None = None
+    """A command's input paths, joined as a shell would quote them."""

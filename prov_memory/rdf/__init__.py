@@ -1,0 +1,1 @@
+"""Records as nanopublications: vocabulary, hashes, shapes, file formats and the view."""

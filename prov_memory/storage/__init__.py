@@ -1,0 +1,1 @@
+"""The ledger, and the graph that follows it."""
