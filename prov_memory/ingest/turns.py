@@ -1,0 +1,47 @@
+"""What a transcript is made of, whatever its format: turns, and the parts that were left out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Channel(StrEnum):
+    """Where a text came from. It follows the text's block, which may differ from its message's role."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One text block or one tool result."""
+
+    channel: Channel
+    text: str
+    """The words, unchanged and never blank."""
+    where: str
+    """The place, for people: `message 4`, `line 12`, `message 4, block 2`."""
+    id: str | None = None
+    """The message's own id, which all its blocks share."""
+    name: str | None = None
+    """The message's `name`. For a tool result it is the tool's name, or `tool` if that is unknown."""
+    call_id: str | None = None
+    """The id of the call that a tool result answers. Ids repeat in real transcripts."""
+    observed_at: datetime | None = None
+    """The message's `timestamp`."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A part of a transcript that gave no claim. `reason` is a short fixed phrase, so reports can count by it."""
+
+    where: str
+    reason: str
+
+    def to_dict(self) -> dict[str, str]:
+        """The place and the reason, as JSON values."""
+        return {"where": self.where, "reason": self.reason}
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
