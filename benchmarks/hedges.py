@@ -19,7 +19,8 @@ DEFAULT_CORPUS = Path(__file__).resolve().parents[2] / "shared" / "data" / "hedg
 
 WORD_LIST = re.compile(
     r"\b(?:may|might|could|maybe|perhaps|probably|probable|possibly|possible|likely|unlikely|potentially|presumably"
-    r"|apparently|putative|unclear|whether|think|(?:suggest|seem|appear)(?:s|ed|ing)?|(?:assum|believ)(?:e[sd]?|ing))\b",
+    r"|apparently|putative|unclear|whether|think|(?:suggest|seem|appear)(?:s|ed|ing)?"
+    r"|(?:assum|believ)(?:e[sd]?|ing))\b",
     re.IGNORECASE,
 )
 

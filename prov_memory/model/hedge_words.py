@@ -22,16 +22,25 @@ _OPENING = r"(?:^|(?<=[.!?:;\n]))[\s*>\"(-]*+"
 _CLAUSE_END = r"\s*+(?:[.,;:!?)\n—]|$)"
 _NOT = r"(?:not|never|cannot|\w+n't|no longer)"
 _BE = r"(?:is|are|was|were|be|been|being|\w+'s|\w+'re|remains?)"
-_ADVERB = r"(?:(?:\w+ly|also|still|just|now|then|thus|therefore|often|do|did|even|always) )?"
+_ADVERB = r"(?:(?:\w+ly|also|still|just|now|then|thus|therefore|often|do|did|even|always|further|next|first) )?"
 _SPEAKER = rf"(?:i|we)(?:'d|'m|'re|'ve| would| am| are| was| were| have| had)? {_ADVERB}"
 _DETERMINER = r"(?:a|an|the|all|any|every|each|its|their|our|your|my)"
 _OBJECT = r"(?:the|a|an|this|these|it|we|you|they|there|i)\b"
-_NUMBER = (
-    r"(?:[$€£]?\d|(?:two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|forty|fifty|sixty|half"
-    r"|noon|midnight|(?:an?|one) (?:second|minute|hour|day|week|month|year|dozen|hundred|thousand|million|third))\b)"
+_AMOUNT = (
+    r"(?:[$€£]\d|\d\d?:\d\d|noon|midnight|(?:\d[\d.,-]*+k?\s*+"
+    r"|(?:half an?|an?|one|two|three|four|five|six|ten|twenty|thirty) )"
+    r"(?:[kmgt]i?b|ms|[smh]|[ap]m|(?:sec|second|min|minute|hr|hour|day|week|month|year|dollar|euro)s?)\b)"
 )
+_EVIDENCE = r"(?:results?|data|evidence|findings?|observations?|analys[ie]s|stud(?:y|ies)|experiments?|symptoms|signs)"
 _CHECKED = "verified confirmed tested checked validated reproduced measured proven proved established"
-_PERMITTED = r" (?:not )?(?:only|now|never|freely|proceed|be (?:used|omitted|shared|copied))\b"
+_PERMITTED = r" (?:not )?(?:only|never|freely|proceed|be (?:omitted|shared|copied|downloaded|redistributed))\b"
+_ADDRESSED = r"(?:you|i|we|someone|anyone|please)\b"
+_DIRECTED = rf"{_OPENING}|(?:please|always|never|first|then|must|should|don't|not) "
+_ADJECTIVE = (
+    r"(?:\w{2,}(?:ic|ive|ous|ful|able|ible|al|ant|ent|ar|less)|(?:very|quite|more|less|rather|too) \w+|difficult|hard"
+    r"|easy|tricky|slow|flaky|noisy|costly|risky|wrong|misleading|confusing|challenging|fine|correct|healthy|safe"
+    r"|complex|high|low|large|small|broken|stuck|due)\b"
+)
 _STATE = r"(?:not )?(?:be|have|need|want|find|see|notice|get|know|remember|recall|hit|lose|run into|experience|well)\b"
 
 NEGATION = (
@@ -43,7 +52,8 @@ HEDGES = (
     # Words that do nothing but hedge.
     Rule("probably perhaps maybe possibly presumably apparently seemingly supposedly allegedly reportedly arguably"),
     Rule("conceivably plausibly potentially putatively tentatively ostensibly purportedly hypothetically hopefully"),
-    Rule("likely unlikely probable improbable plausible conceivable putative tentative speculative presumptive"),
+    Rule("likely", not_after=r"(?:times|twice|\d+%?) (?:more|less|as) "),
+    Rule("unlikely most-likely probable improbable plausible conceivable putative tentative speculative presumptive"),
     Rule("unsure uncertain unclear doubtful dubious questionable debatable inconclusive"),
     Rule("unverified unconfirmed untested unproven unsubstantiated anecdotally theoretically provisionally"),
     Rule("iirc afaik afaict afaics imo imho idk dunno prolly methinks tbc tbd"),
@@ -57,12 +67,16 @@ HEDGES = (
         r"|only (?:[\w-]+ ){1,3}",
         not_before=rf" (?:\d|(?:i|we|you)\b)|{_PERMITTED}|\s*+[.!?]",
     ),
-    Rule("might mightn't might've could've", not_after=rf"(?:{_DETERMINER}|his|her) ", not_before=r" (?:i|as well)\b"),
+    Rule(
+        "might may/might mightn't might've could've",
+        not_after=rf"(?:{_DETERMINER}|his|her) ",
+        not_before=r" (?:i|as well)\b",
+    ),
     Rule("could couldn't", tail=r"(?= (?:it|this|that|there|they|the(?: [\w-]+){1,3}) (?:be|have)\b)"),
     Rule(
         "could",
         not_after=r"(?:(?:if|wish|whether) (?:you|i|we)|as (?:i|we|you|they)|nobody|no one|none|nothing|neither) ",
-        not_before=rf" (?:not|no longer|never|only|hardly|barely|finally|you|i|we|someone|anyone|please)\b|{_CLAUSE_END}",
+        not_before=rf" (?:not|no longer|never|only|hardly|barely|finally)\b| {_ADDRESSED}|[.!?]|$",
     ),
     Rule(
         "should shouldn't ought",
@@ -70,13 +84,36 @@ HEDGES = (
         tail=r"(?: to)?(?: (?:now|still|just|not))? (?:be (?:fine|ok|okay|safe|enough|good|ready|harmless|fixed"
         r"|an? (?:problem|issue))|work|fix|help|suffice|matter|do it|do the trick|solve|resolve)\b",
     ),
+    Rule(
+        "should",
+        not_after=r"(?:you|we|i) ",
+        tail=r"(?= (?:also )?(?:thus|therefore|in principle|enable|facilitate|improve|increase|reduce|lead to|result in"
+        r"|yield|prove|make it|speed up|be (?:possible|feasible|sufficient|useful|easy|straightforward))\b)",
+    ),
     Rule("must", tail=r" (?:have been|be (?:why|because|something))\b"),
+    # "Can" is mostly ability. It hedges where it says that something happens only at times.
+    Rule(
+        "can",
+        not_after=r"(?:you|i|we|who) ",
+        tail=rf"(?=(?! only\b)(?: (?:sometimes|often|occasionally)| {_ADVERB}(?:be {_ADVERB}(?:{_ADJECTIVE}|explained"
+        r"|caused|affected|influenced|thought)|cause|lead to|result in|occur|happen|arise|appear|vary|differ|affect"
+        r"|influence|contribute|explain|account for|fail|hang|crash|help|improve|increase|reduce|introduce|become"
+        r"|make (?!an?\b)\w+))\b)",
+    ),
+    # "Would" hedges what has not happened, unless it is a wish, a request or a habit of the past.
+    Rule(
+        "would",
+        not_after=r"(?:you|i|we|he|she|what|how|why|when|which one|\w+ that) |(?:said|promised|told \w+) (?:\w+ ){1,3}",
+        not_before=rf" {_ADDRESSED}| (?:that|it|this|like|love|rather|prefer|always|often|never"
+        r"|be (?:great|nice)|not (?!be\b))",
+    ),
     # Seeming.
+    Rule("apparent", not_after=rf"(?:{_BE}|becomes?|became) (?:\w+ )?"),
     Rule("seem seems seemed"),
     Rule(
         "appear appears appeared",
-        tail=r"(?= (?:not )?to (?!(?:the|a|an|all|every|users)\b)| (?:that|as if|as though|so|fine|correct|broken"
-        r"|stable|healthy|safe|\w+ed|\w+able|\w+ible)\b)",
+        tail=rf"(?= (?:not )?{_ADVERB}(?:to (?!(?:{_DETERMINER}|users)\b)|(?:that|as if|as though|so|\w+ed)\b"
+        rf"|{_ADJECTIVE}))",
     ),
     Rule("appear appears", after=r"it (?:would )?", tail=rf"(?= {_OBJECT}|,)"),
     Rule(
@@ -110,19 +147,38 @@ HEDGES = (
     Rule(
         "assume assumes assumed assuming presume presumes presumed",
         not_after=rf"(?:{_NOT}|always|avoid|stop) ",
-        not_before=r" (?:\w+ )?(?:role|responsibility|control|ownership)\b",
+        not_before=r" (?:\w+ ){0,2}(?:role|responsibility|control|ownership)\b",
     ),
     Rule("speculate speculates speculated speculation conjecture conjectured surmise postulate postulated"),
     Rule("hypothesize hypothesizes hypothesized hypothesise hypothesises hypothesised"),
-    Rule("hypothesis assumption", tail=r"(?= (?:that|is|was)\b|:)"),
+    Rule("hypothesis hypotheses", tail=r"(?= (?:that|is|was)\b|:)", not_after=r"null "),
+    Rule("hypothesis hypotheses", after=r"(?:this|these|my|our|one|working|alternative) "),
+    Rule("assumption assumptions", tail=r"(?= (?:that|is|was|of)\b|:)", not_after=r"(?:no|any|without) "),
+    Rule("hoped argued claimed", after=rf"(?:it is|it was|been) {_ADVERB}", tail=r"(?= that\b| to\b)"),
+    Rule("seen interpreted", after=rf"be {_ADVERB}", tail=r"(?= as\b)", not_after=r"(?:must|will) be "),
+    Rule("consider considers considered", tail=r"(?= (?:[\w-]+ ){1,4}to be\b)", not_after=_DIRECTED),
+    Rule("hypothetical presumable supposition"),
+    Rule("notion idea view", tail=r"(?= that\b)", after=r"(?:the|this) "),
+    Rule("considered regarded viewed", tail=r"(?= to (?:be|have)\b| as\b)", after=rf"{_BE} {_ADVERB}"),
+    Rule("estimated predicted projected inferred proposed", tail=rf"(?= {_ADVERB}(?:that|to (?!the\b|an?\b)))"),
+    Rule("estimate estimates predict predicts reasoned anticipate", tail=r"(?= that\b)"),
+    Rule("estimate predict propose hope", lead=_SPEAKER, tail=rf"(?= {_OBJECT})"),
+    Rule("estimated", after=r"an ", tail=r"(?= [$€£]?\d)"),
     # Inference from evidence.
+    Rule("suggest", tail=r"(?= that (?!(?:you|we)\b))"),
     Rule(
         "suggest suggests suggested suggesting suggestive",
         not_after=_SPEAKER + r"|please |you |as ",
         not_before=r" (?:using|we|you|by|an? (?:name|fix|change))\b",
     ),
-    Rule("indicate indicates indicated indicating imply implies implied implying", tail=r"(?= that\b)"),
+    Rule("indicate indicates indicated indicating implied indication suggestion", tail=r"(?= that\b)"),
+    Rule("indicate indicates indicated", after=rf"{_EVIDENCE} {_ADVERB}"),
+    Rule("indicating", after=r"\w+\)?, ", tail=r"(?= an?\b)"),
+    Rule("indicative", tail=r"(?= of\b)"),
+    Rule("imply implies implying", not_after=r"(?:--?[\w-]+|flag|option) ", not_before=r" [`-]"),
+    Rule("point points pointed", after=rf"{_EVIDENCE} {_ADVERB}", tail=r" (?:to|at|towards?)\b"),
     Rule("hint hints hinting hinted", tail=r"(?= that\b| at\b)", not_after=rf"{_DETERMINER} "),
+    Rule("propose proposed", lead=_SPEAKER, tail=r"(?= an? (?:\w+ )?(?:model|mechanism|explanation|role)\b)"),
     Rule("propose proposes proposed argue argues argued", tail=r"(?= that\b| to be\b)"),
     # Possibility.
     Rule("possible", tail=r"(?= that\b)", not_after=_NOT + " "),
@@ -132,9 +188,24 @@ HEDGES = (
         tail=r"(?= (?:\w+ )?(?:cause|explanation|reason|culprit|role|bug|leak|race|fix)s?\b)",
         not_after=r"(?:all|every|best) ",
     ),
+    Rule("possible", after=rf"(?:it|that|this)(?:'s| is) {_ADVERB}", tail=rf"(?={_CLAUSE_END})"),
+    Rule(
+        "possible",
+        not_after=rf"(?:{_BE}|{_NOT}|as|if|when|where|whenever|wherever|all|every|each"
+        rf"|several|many|only|\w+st|it|this|that|made|makes?) {_ADVERB}",
+        tail=r"(?= (?!(?:to|in|on|at|for|with|within|by|and|or|values|options)\b)[a-z])",
+    ),
+    Rule(
+        "potential",
+        tail=r"(?= (?!(?:of|for|to|in|is|was|and|as|energy|difference)\b)[a-z])",
+        not_after=r"(?:action|membrane|full|great) ",
+    ),
+    Rule("possibility possibilities", after=r"(?:this|these|another|one|other|alternative) "),
+    Rule("likelihood probability", tail=r"(?= that\b)", after=r"(?:high|low|strong|small|good) "),
     Rule("possibility", tail=r"(?= (?:that|is|of)\b)", not_after=r"no "),
     Rule("chance", lead=r"(?:good|small|slight|fair|decent|some|a) ", tail=rf"(?= (?:that\b|{_OBJECT}))"),
     Rule("chances odds", tail=r" are\b", after=_OPENING + r"(?:the )?|(?:but|so|and) "),
+    Rule("either", after=r"(?:(?:it|this|that|cause|problem)(?:'s| is| was)|due to|caused by) "),
     Rule("theory principle", lead=r"in "),
     Rule("glance", lead=r"at (?:a|first) ", after=r"at first "),
     Rule(
@@ -153,16 +224,49 @@ HEDGES = (
     Rule("remains remain", tail=r" to be (?:seen|shown|determined|established|confirmed|tested|verified|elucidated)\b"),
     Rule(_CHECKED, lead=rf"(?:{_NOT}|yet to) (?:(?:yet|be|been|\w+ly) ){{0,3}}", not_before=r" (?:in|out|into)\b"),
     Rule("verify confirm", lead=r"(?:didn't|did not|cannot|can't|couldn't|could not|yet to) "),
-    Rule("whether", after=r"(?:question|ask|asked|investigate|investigated|examine|examined|determine|test|tested) "),
-    # Approximation.
-    Rule("approximately approx roughly ballpark"),
+    Rule("understood characterized characterised", lead=r"(?:poorly|incompletely) "),
+    Rule("known", lead=r"little is "),
+    Rule("elusive obscure controversial unresolved", after=rf"remains? {_ADVERB}"),
+    # A question that is raised and left open. Telling someone to look into it is a direction instead.
+    Rule("question questions", lead=r"(?:open|rais(?:es?|ed|ing)(?: the)?) "),
     Rule(
-        "about around circa",
-        tail=rf"(?= {_NUMBER})",
-        not_after=r"(?:talk\w*|ask\w*|complain\w*|what|how|think\w*|worr\w+|questions?|work\w*|wrap\w*) ",
-        not_before=r" (?:[45]\d\d (?:errors?|responses?)|\d+\.\d+\.\d)",
+        "whether",
+        not_after=r"(?:regardless of|irrespective of|no matter|controls|returns|records|specifies) "
+        rf"|(?:{_DIRECTED})(?:check|see|ask|tell|find|verify|confirm|test|decide|determine|say|note|report|let) "
+        r"(?:\w+ ){0,2}",
+        not_before=r"(?<=,\swhether) (?:or not|\w+ed|in|on|by)\b",
     ),
-    Rule("~", tail=r"(?=\s?\d)", after=r"[\s(]|^|\w+ "),
+    # A supposition, unlike the "if" of a rule or an instruction.
+    Rule("if", tail=r"(?= (?:we|one) \w+[^.,;]*+, (?:then )?(?:the|we|it|this|there|an?)\b| (?:\w+ ){1,4}were to\b)"),
+    Rule("if", after=r"(?:will|should) be (?:[\w,-]+ ){1,4}", not_after=r"be (?:\w+ly )?\w+ed (?:[\w,-]+ )*"),
+    Rule("if", after=r"(?:to (?:see|determine|test|assess|establish)|asked|tested|examined) "),
+    Rule("if", tail=r" (?:so|true|correct|confirmed|(?:that|this)(?:'s| is) (?:true|right|correct|the case))(?=,)"),
+    Rule(
+        "investigate investigates investigated",
+        after=rf"(?:to|being|we|have|study|studies|paper|others) {_ADVERB}",
+        not_after=r"(?:i have|(?:need|needs|have|has|you|me|remember|forget) to) ",
+        not_before=r"[^.;]*?\b(?:and|then) (?:found|fixed|confirmed|resolved)\b",
+    ),
+    Rule("investigating", not_after=r"(?:after|before|when|while|by|for|stop|stopped|finished|done) "),
+    Rule("investigation", lead=r"(?:(?:is|are|still) under|(?:needs?|requires?|warrants?) (?:further|more)) "),
+    Rule(
+        "examine examined explore explored assess assessed study studied",
+        after=r"(?:we|to) ",
+        tail=r"(?= (?:how|why|the (?:role|effects?|contribution|possibility|impact|influence|extent|relationship))\b)",
+    ),
+    Rule(
+        "determine understand test evaluate",
+        after=rf"(?:{_OPENING}|in order |sought |wanted )to ",
+        tail=r"(?= (?:how|why|which|what|this)\b)",
+    ),
+    # Before a time, a size or a price these mark an estimate. Before a count or a share they only mark rounding.
+    Rule(
+        "about around roughly approximately approx",
+        tail=rf"(?=\.? {_AMOUNT})",
+        not_after=r"(?:talk\w*|ask\w*|complain\w*|what|how|think\w*|worr\w+|questions?) ",
+    ),
+    Rule("~", tail=rf"(?=\s?{_AMOUNT})"),
+    Rule("ballpark"),
     Rule("give", tail=r" or take\b"),
     Rule("more", tail=r" or less\b"),
 )

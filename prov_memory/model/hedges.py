@@ -8,7 +8,8 @@ from functools import cache
 from prov_memory.model.hedge_words import BOOSTERS, HEDGES, NEGATION, Rule
 
 # Inline code, or a word with all that is joined to it, so that `src/maybe.py` and `--likely` match no rule.
-_TOKEN = r"`[^`\n]{1,200}+`|(?:(?<![\w.])(?:--?|[./\\$@#]))?\w++(?:(?:::|['./\\@=-])\w++)*+[(/=]?|~"
+_TOKEN = r"`[^`\n]{1,200}+`|(?:(?<![\w.-])(?:--?|[./\\$@#]))?\w++(?:(?:::|['./\\@=-])\w++)*+[(/=]?|~"
+_EMPHASIS = r"_(?<!\w_)([^\W_][^_\n]{0,200}+)_(?!\w)"
 
 # A rule sees this many characters on each side of its word, which keeps the whole scan linear.
 _REACH = 64
@@ -45,6 +46,7 @@ def _cues(text: str) -> Iterator[tuple[Cue, bool]]:
     """Each cue, and whether it hedges. Where several rules fit a word, the first wins."""
     # U+0130 is the one character that grows when lowered, which would shift every later span.
     lowered = text.replace("\u0130", "I").replace("\u2019", "'").lower()
+    lowered = _pattern(_EMPHASIS).sub(r"*\1*", lowered)  # Markdown's underscores make no identifier
     rules = _rules()
     taken = 0
     for token in _pattern(_TOKEN).finditer(lowered):
