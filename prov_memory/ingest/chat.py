@@ -1,0 +1,174 @@
+"""OpenAI chat and Anthropic messages as turns. The block decides the channel; the role only settles plain text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.ingest.harness import own_words
+from prov_memory.ingest.timestamps import timestamp
+from prov_memory.ingest.tool_results import MEDIA, client_result, server_result
+from prov_memory.ingest.turns import Channel, Skipped, Turn
+from prov_memory.ingest.values import (
+    Fields,
+    fields_of,
+    identifier,
+    is_list,
+    keyword,
+    required_fields,
+    string,
+    wrong_type,
+)
+from prov_memory.model.text import quoted
+
+OPENAI = "openai"
+ANTHROPIC = "anthropic"
+
+_CHANNELS = {"user": Channel.USER, "assistant": Channel.ASSISTANT, "tool": Channel.TOOL, "function": Channel.TOOL}
+_PROMPTS = {"system": "system prompt", "developer": "developer prompt"}
+_BODY_KEYS = ("content", "tool_calls", "function_call", "refusal", "audio")
+_UNCAPTURED = {**MEDIA, "thinking": "thinking", "redacted_thinking": "thinking", "compaction": "summary"}
+
+_OPENAI_ROLES = ("developer", "tool", "function")
+_OPENAI_BLOCKS = ("image_url", "input_audio", "file", "refusal")
+_ANTHROPIC_BLOCKS = ("image", "document", "thinking", "redacted_thinking", "compaction")
+
+Parts = Iterator[Turn | Skipped]
+
+
+def is_message(fields: Fields) -> bool:
+    """Whether this record has a role, and a place for what was said."""
+    return fields.get("role") is not None and any(key in fields for key in _BODY_KEYS)
+
+
+class ChatReader:
+    """Reads the messages of one transcript in order, and remembers which tool each call went to."""
+
+    def __init__(self, format: str | None) -> None:
+        self._format = format
+        self._tools: dict[str | None, str | None] = {}
+
+    def request(self, body: Fields, where: str) -> Parts:
+        """What a request body holds beside its messages."""
+        if body.get("system"):
+            self._seen(ANTHROPIC, 'a top-level "system"')
+            yield Skipped(where, _PROMPTS["system"])
+
+    def message(self, message: Fields, where: str) -> Parts:
+        """Everything in one message: at least one turn, or one reason why there is none."""
+        role = keyword(message, "role")
+        if role in _OPENAI_ROLES:
+            self._seen(OPENAI, f"the role {role!r}")
+        if role not in _CHANNELS:
+            yield Skipped(where, _PROMPTS.get(role) or f"unknown role {quoted(role, 40)}")
+            return
+        base = Turn(
+            _CHANNELS[role],
+            "",
+            where,
+            id=identifier(message, "id"),
+            name=identifier(message, "name"),
+            observed_at=timestamp(message.get("timestamp")),
+        )
+        if base.channel is Channel.TOOL:
+            base = self._answer(base, identifier(message, "tool_call_id"), base.name)
+            parts = list(_result(base, *client_result(message.get("content"))))
+        else:
+            parts = [*self._content(base, message.get("content")), *self._beside_content(base, message)]
+        yield from parts or [Skipped(where, "empty")]
+
+    def _content(self, base: Turn, content: object) -> Parts:
+        if content is None or isinstance(content, str):
+            blocks: list[object] = [content] if content else []
+        elif is_list(content):
+            blocks = list(content)
+        elif "type" in (fields_of(content) or {}):
+            blocks = [content]
+        else:
+            raise wrong_type('"content"', content, "a string or a list of blocks")
+        for number, block in enumerate(blocks, 1):
+            here = replace(base, where=f"{base.where}, block {number}") if len(blocks) > 1 else base
+            if isinstance(block, str):
+                yield from _text(here, block)
+            else:
+                yield from self._block(here, required_fields(block, f"block {number}"))
+
+    def _block(self, base: Turn, block: Fields) -> Parts:
+        kind = keyword(block, "type")
+        if kind in _OPENAI_BLOCKS:
+            self._seen(OPENAI, f"a block of type {kind!r}")
+        elif kind in _ANTHROPIC_BLOCKS or kind.endswith(("tool_use", "tool_result")):
+            self._seen(ANTHROPIC, f"a block of type {quoted(kind)}")
+
+        if not kind:
+            raise InvalidInputError('a block has no "type"; write it as {"type": "text", "text": "..."}')
+        if kind == "text":
+            yield from _text(base, string(block, "text"))
+        elif kind == "refusal":
+            yield from _text(replace(base, channel=Channel.ASSISTANT), string(block, "refusal"))
+        elif kind.endswith("tool_use"):
+            yield self._call(base, identifier(block, "id"), block)
+        elif kind.endswith("tool_result"):
+            yield from self._result_block(base, kind, block)
+        else:
+            yield Skipped(base.where, _UNCAPTURED.get(kind) or f"unknown block type {quoted(kind, 40)}")
+
+    def _result_block(self, base: Turn, kind: str, block: Fields) -> Parts:
+        call_id, content = identifier(block, "tool_use_id"), block.get("content")
+        if kind in ("tool_result", "mcp_tool_result"):
+            return _result(self._answer(base, call_id, None), *client_result(content))
+        if kind == "advisor_tool_result":  # called like a tool, but it is another model's opinion
+            advice = string(fields_of(content) or {}, "text")
+            return _text(replace(base, channel=Channel.ASSISTANT, name="advisor"), advice)
+        return _result(self._answer(base, call_id, kind.removesuffix("_tool_result")), server_result(content), [])
+
+    def _beside_content(self, base: Turn, message: Fields) -> Parts:
+        """What OpenAI keeps outside `content`: a refusal, a spoken answer and calls."""
+        spoken = replace(base, channel=Channel.ASSISTANT)
+        if refusal := string(message, "refusal"):
+            yield from _text(spoken, refusal)
+        if audio := fields_of(message.get("audio")):
+            words = string(audio, "transcript")
+            yield from _text(spoken, words) if words else [Skipped(base.where, MEDIA["audio"])]
+        if calls := message.get("tool_calls"):
+            self._seen(OPENAI, '"tool_calls"')
+            if not is_list(calls):
+                raise wrong_type('"tool_calls"', calls, "a list")
+            for given in calls:
+                call = required_fields(given, "a tool call")
+                target = fields_of(call.get("function") or call.get("custom")) or call
+                yield self._call(base, identifier(call, "id"), target)
+        if legacy := message.get("function_call"):
+            self._seen(OPENAI, '"function_call"')
+            yield self._call(base, None, required_fields(legacy, '"function_call"'))
+
+    def _call(self, base: Turn, call_id: str | None, target: Fields) -> Skipped:
+        self._tools[call_id] = identifier(target, "name")
+        return Skipped(base.where, "tool call")
+
+    def _answer(self, base: Turn, call_id: str | None, stated: str | None) -> Turn:
+        """`base` as the result of a call. Without an id the join is only by order, so a stated name comes first."""
+        called = self._tools.get(call_id)
+        name = (called or stated) if call_id else (stated or called)
+        return replace(base, channel=Channel.TOOL, name=name or "tool", call_id=call_id)
+
+    def _seen(self, format: str, sign: str) -> None:
+        if self._format not in (None, format):
+            raise InvalidInputError(
+                f"{sign} belongs to the format {format!r}, not {self._format!r}; name that format, or leave it out"
+            )
+
+
+def _text(base: Turn, text: str) -> Parts:
+    words = own_words(text) if base.channel is Channel.USER else text
+    if words != text:
+        yield Skipped(base.where, "harness text")
+    elif not words.strip():
+        yield Skipped(base.where, "empty")
+    if words.strip():
+        yield replace(base, text=words)
+
+
+def _result(base: Turn, text: str, left_out: list[str]) -> Parts:
+    if text.strip() or not left_out:
+        yield from _text(base, text)
+    yield from (Skipped(base.where, reason) for reason in left_out)
