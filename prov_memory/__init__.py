@@ -1,0 +1,83 @@
+"""Agent memory in which a guess never comes back as a fact."""
+
+from prov_memory.errors import InvalidInputError, NotFoundError, ProvMemoryError, StoreError
+from prov_memory.ingest.report import IngestReport
+from prov_memory.ingest.turns import Skipped
+from prov_memory.memory import Memory
+from prov_memory.model.answers import Change, Conflict, Event, Lineage, Recall, Rows
+from prov_memory.model.claim import Claim, Receipt
+from prov_memory.model.enums import (
+    Action,
+    DoubtReason,
+    EvidenceType,
+    Kind,
+    Method,
+    Problem,
+    ReceiptState,
+    Source,
+    Status,
+    Verb,
+    Visibility,
+)
+from prov_memory.model.evidence import (
+    Command,
+    Commit,
+    Directory,
+    Document,
+    Evidence,
+    File,
+    Message,
+    Symbol,
+    ToolOutput,
+    Url,
+)
+from prov_memory.model.gate import ALL_SCOPES
+from prov_memory.model.reports import LoadReport, Verification
+from prov_memory.model.result import Listing
+from prov_memory.model.values import Doubt, Horizon, Ref
+
+__all__ = [
+    "ALL_SCOPES",
+    "Action",
+    "Change",
+    "Claim",
+    "Command",
+    "Commit",
+    "Conflict",
+    "Directory",
+    "Document",
+    "Doubt",
+    "DoubtReason",
+    "Event",
+    "Evidence",
+    "EvidenceType",
+    "File",
+    "Horizon",
+    "IngestReport",
+    "InvalidInputError",
+    "Kind",
+    "Lineage",
+    "Listing",
+    "LoadReport",
+    "Memory",
+    "Message",
+    "Method",
+    "NotFoundError",
+    "Problem",
+    "ProvMemoryError",
+    "Recall",
+    "Receipt",
+    "ReceiptState",
+    "Ref",
+    "Rows",
+    "Skipped",
+    "Source",
+    "Status",
+    "StoreError",
+    "Symbol",
+    "ToolOutput",
+    "Url",
+    "Verb",
+    "Verification",
+    "Visibility",
+]

@@ -1,8 +1,11 @@
 import os
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from prov_memory import Memory
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -39,3 +42,39 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
     return report
+
+
+class Clock:
+    """A clock that moves a second at each look, and further when told to."""
+
+    def __init__(self):
+        self.now = datetime(2026, 1, 1, tzinfo=UTC)
+
+    def __call__(self):
+        self.now += timedelta(seconds=1)
+        return self.now
+
+    def advance(self, **period):
+        self.now += timedelta(**period)
+
+    def ahead(self, **period):
+        return self.now + timedelta(**period)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def memory(tmp_path, clock):
+    """An empty store in memory, whose project root is the test's folder."""
+    with Memory(":memory:", agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def on_disk(tmp_path, clock):
+    """An empty store in `.prov-memory` in the test's folder."""
+    with Memory(tmp_path / ".prov-memory", agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
+        yield opened

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from prov_memory.model.result import Result
+
 
 class Channel(StrEnum):
     """Where a text came from. It follows the text's block, which may differ from its message's role."""
@@ -33,15 +35,11 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Skipped:
+class Skipped(Result):
     """A part of a transcript that gave no claim. `reason` is a short fixed phrase, so reports can count by it."""
 
     where: str
     reason: str
-
-    def to_dict(self) -> dict[str, str]:
-        """The place and the reason, as JSON values."""
-        return {"where": self.where, "reason": self.reason}
 
     def __str__(self) -> str:
         return f"{self.where}: {self.reason}"

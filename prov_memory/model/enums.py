@@ -80,7 +80,6 @@ class Status(StrEnum):
 
 LIVE = frozenset({Status.DISPUTED, Status.STALE, Status.ACTIVE})
 ONCE_TRUE = frozenset({Status.SUPERSEDED, Status.EXPIRED})
-NEVER_TRUE = frozenset({Status.ERASED, Status.CORRECTED, Status.RETRACTED})
 
 
 class DoubtReason(StrEnum):

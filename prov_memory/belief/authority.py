@@ -1,0 +1,30 @@
+"""Who may change what. No verb or rule is a way round the class: what is not allowed becomes a challenge."""
+
+from collections.abc import Iterable
+
+from prov_memory.belief.node import Node
+from prov_memory.model.enums import Source, Verb
+
+_STRONGEST_FIRST = list(Source)
+
+
+def strongest(sources: Iterable[Source]) -> Source:
+    """The strongest of these classes; `model` if there are none."""
+    return min(sources, key=_STRONGEST_FIRST.index, default=Source.MODEL)
+
+
+def stake(node: Node) -> Source:
+    """The strongest class that stands behind a claim: its own, or that of whoever confirmed, kept or spared it."""
+    backers = node.marked(Verb.CONFIRM, Verb.RESOLVE, Verb.REVERT)
+    return strongest([node.claim.source, *(mark.source for mark in backers)])
+
+
+def objection(actor: Source, at_stake: Source, *, cites_person: bool) -> str | None:
+    """Why an actor of one class may not overrule what another class stands behind. None if it may."""
+    if actor is Source.MODEL and at_stake is not Source.MODEL:
+        return "a model can revise its own guesses, but cannot confirm, revive or touch another class"
+    if actor is Source.TOOL and at_stake.is_person:
+        return "a tool cannot overrule a person"
+    if actor is Source.RELAYED and at_stake is Source.HUMAN and not cites_person:
+        return "relayed words overrule a person's own only if they cite the person's message as evidence or premise"
+    return None

@@ -1,0 +1,278 @@
+"""The fold: records and the time go in, belief state comes out.
+
+Writing, loading, rebuilding and verifying all run this one fold. It decides nothing: outcomes are records like any
+other, so a replay gives what the store believed even if the policy has changed since.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import partial
+
+import msgspec
+
+from prov_memory.belief.node import Ground, Mark, Node, Standing, State, Support
+from prov_memory.belief.ordering import upstream_first
+from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
+from prov_memory.belief.status import Group, reshape
+from prov_memory.belief.tables import BeliefTables, Link
+from prov_memory.model import records
+from prov_memory.model.enums import Status, Verb
+from prov_memory.model.evidence import Reading
+from prov_memory.model.records import Entry, Revision, Rule
+from prov_memory.model.text import digest
+
+_NOT_IMPORTED = (records.Clash, records.Outcome, records.Import)  # accepted claims meet this store's own policy
+
+
+def ground_of(iri: str, reading: Reading) -> Ground:
+    """A piece of evidence as belief sees it."""
+    source = digest(reading.evidence_type.value, reading.locator)
+    sight = digest(source, reading.fingerprint, reading.unread)
+    return Ground(iri, None if reading.unread else source, sight, reading.branch)
+
+
+class Fold:
+    """One step of the fold: the records of one change, at one time."""
+
+    def __init__(self, tables: BeliefTables, now: datetime) -> None:
+        self.tables, self.now, self.rules = tables, now, Rules(tables)
+        self.touched: dict[str, Node] = {}
+        """Claims that a record or the time has touched. All that rests on them must be settled again."""
+        self.slots: dict[str, datetime] = {}
+        """Slots that a claim entered, left or changed in, each with the earliest world time concerned."""
+        self.before: dict[str, Status | None] = {}
+        """The status that each claim had before this step; None for a new one."""
+        self._nodes: dict[str, Node] = {}
+        self._slotted: dict[tuple[str, datetime | None], list[Node]] = {}
+        for node in self.nodes(tables.waking(now)):
+            self.touched[node.iri] = node
+
+    def node(self, iri: str) -> Node | None:
+        """A claim, with the state that it has so far in this step."""
+        if iri in self._nodes:
+            return self._nodes[iri]
+        found = self.tables.node(iri)
+        return found and self._keep(found)
+
+    def nodes(self, iris: Iterable[str]) -> list[Node]:
+        """Those of the claims that the store has."""
+        return [node for iri in iris if (node := self.node(iri))]
+
+    def in_slot(self, slot: str, since: datetime | None) -> list[Node]:
+        """See `BeliefTables.in_slot`."""
+        if (slot, since) not in self._slotted:
+            self._slotted[slot, since] = [self._keep(node) for node in self.tables.in_slot(slot, since)]
+        return self._slotted[slot, since]
+
+    def dependents(self, iri: str) -> list[str]:
+        """The claims that have this one as a premise."""
+        return self.tables.linked(iri, Link.PREMISE)
+
+    def opposed(self, node: Node) -> list[str]:
+        """The claims that this one contradicts, or that contradict it."""
+        return [*node.state.contradicts, *self.tables.linked(node.iri, Link.CONTRADICTS)]
+
+    def group(self, iris: Iterable[str]) -> Group:
+        """These claims, ready to be evaluated together."""
+        return Group(self.nodes(iris), self.node, self.now)
+
+    def settle(self) -> None:
+        """Settle all that was touched and all that rests on it, with the outcomes on record, and save."""
+        for component in upstream_first(self.touched, self.dependents):
+            self.group(component).settle()
+        self.save()
+
+    def save(self) -> None:
+        """Store every state that has changed."""
+        for node in self._nodes.values():
+            self._save(node)
+        self.touched.clear()
+        self.slots.clear()
+
+    def changed(self) -> list[Node]:
+        """Claims that were there before this step and whose status it changed, oldest first."""
+        nodes = [node for iri, node in self._nodes.items() if self.before[iri] not in (None, node.state.status)]
+        return sorted(nodes, key=lambda node: node.envelope.order)
+
+    def apply(self, entry: Entry) -> None:
+        """Take in one record. It reaches only claims of its own scope, and ignores those that the store lacks."""
+        match body := entry.body:
+            case records.Statement():
+                self._statement(entry, body)
+            case records.Justification():
+                for node in self._editing(entry, [body.claim]):
+                    self._justify(node, entry.iri, body, body.observed_at or entry.envelope.recorded_at, body.until)
+            case records.Addendum():
+                for node in self._editing(entry, [body.claim]):
+                    node.state.added_doubts += body.doubts
+                    self._contradict(node, body.contradicts)
+            case records.Note():
+                self.tables.link(body.about, Link.NOTE, entry.iri)
+            case Revision() | Rule():
+                self._act(entry, body)
+            case records.Outcome():
+                self._outcome(entry, body)
+            case records.Check():
+                self._check(entry, body)
+            case records.Import() if body.accepted:
+                self._accept(entry, body)
+
+    def _keep(self, node: Node) -> Node:
+        self.before.setdefault(node.iri, node.state.status)
+        return self._nodes.setdefault(node.iri, node)
+
+    def _save(self, node: Node) -> None:
+        state = msgspec.json.encode(node.state)
+        if state != node.saved:
+            self.tables.save(node, state, self.now)
+            node.saved = state
+
+    def _touch(self, node: Node) -> None:
+        self.touched[node.iri] = node
+        if slot := node.slot:
+            self.slots[slot] = min(node.start, self.slots.get(slot, node.start))
+
+    def _reshape(self, node: Node) -> None:
+        """Bring a claim's row up to date at once, so that look-ups later in this step find it where it now is."""
+        reshape(node, partial(self.rules.current_name, node.scope))
+        if not node.saved:
+            Group([node], self.node, self.now).settle()  # nearly always final, which saves a second write
+        self._touch(node)
+        self._save(node)
+        self._slotted.clear()
+
+    def _editing(self, entry: Entry, iris: Iterable[str]) -> Iterator[Node]:
+        for node in self.nodes(iris):
+            if node.scope == entry.envelope.scope:
+                self._touch(node)
+                self.tables.link(node.iri, Link.ABOUT, entry.iri)
+                yield node
+                self._reshape(node)
+
+    def _statement(self, entry: Entry, body: records.Statement) -> None:
+        node = self._nodes[entry.iri] = Node(entry.iri, entry.envelope, body, State(self.now, []))
+        self.before[entry.iri] = None
+        iri = entry.iri.partition("#")[0] + "#justification"
+        self._justify(node, iri, body, None, body.horizon.until if body.horizon else None)
+        self._contradict(node, body.contradicts)
+        self._reshape(node)
+
+    def _justify(
+        self,
+        node: Node,
+        iri: str,
+        body: records.Statement | records.Justification,
+        observed_at: datetime | None,
+        until: datetime | None,
+    ) -> None:
+        cited = {evidence: self.tables.entry(evidence) for evidence in body.evidence}
+        readings = sorted((e for e in cited.values() if e), key=lambda e: e.envelope.order)
+        grounds = [ground_of(e.iri, e.body) for e in readings if isinstance(e.body, Reading)]
+        grounds += [Ground(evidence) for evidence, found in cited.items() if not found]
+        premises = sorted(self.nodes(body.premises), key=lambda premise: premise.envelope.order)
+        new_sights = {ground.sight for ground in grounds if ground.source} - {ground.sight for ground in node.grounds}
+        if new_sights or (premises and not self._primary(premises) <= self._primary([node], deep=True)):
+            node.state.renewed_at = self.now
+        ordered = tuple(dict.fromkeys([*(premise.iri for premise in premises), *body.premises]))
+        node.state.supports.append(Support(iri, observed_at, ordered, tuple(grounds), until))
+        for link, targets in ((Link.PREMISE, body.premises), (Link.EVIDENCE, body.evidence)):
+            for target in targets:
+                self.tables.link(target, link, node.iri)
+
+    def _primary(self, nodes: Iterable[Node], *, deep: bool = False) -> set[str]:
+        """Primary sources of claims. `deep` asks their premises too, since a defeated claim counts none itself."""
+        sources = {source for node in nodes for source in node.state.sources}
+        if deep:
+            sources.update(ground.source for node in nodes for ground in node.grounds if ground.source)
+            sources.update(*(self._primary(self.nodes(node.premises)) for node in nodes))
+        return sources
+
+    def _contradict(self, node: Node, others: tuple[str, ...]) -> None:
+        node.state.contradicts += others
+        for other in others:
+            self.tables.link(other, Link.CONTRADICTS, node.iri)
+
+    def _act(self, entry: Entry, body: Revision | Rule) -> None:
+        if isinstance(body, Rule) and body.applied:
+            for key in (filing_key(entry.envelope.scope, body), rules_of(entry.envelope.scope)):
+                self.tables.link(key, Link.RULE, entry.iri)
+        if isinstance(body, Revision) and body.applied:
+            for target in self._reverted_by(entry):
+                self.tables.link(target.iri, Link.REVERTS, entry.iri)
+        pending = [entry]
+        while pending:  # a revert changes the force of its targets, which may be reverts themselves
+            act = pending.pop()
+            if isinstance(act.body, Rule):
+                self._rule(act, act.body)
+            elif isinstance(act.body, Revision):
+                self._mark(act, act.body)
+                pending += self._reverted_by(act)
+                for claim in act.body.claims:
+                    self.tables.link(claim, Link.ABOUT, entry.iri)
+
+    def _reverted_by(self, entry: Entry) -> list[Entry]:
+        iris = entry.body.reverts if isinstance(entry.body, Revision) and entry.body.applied else ()
+        return [e for iri in iris if (e := self.tables.entry(iri)) and e.envelope.scope == entry.envelope.scope]
+
+    def _mark(self, entry: Entry, body: Revision) -> None:
+        said = partial(Mark, entry.iri, entry.envelope.change, self.now, source=body.source, by=body.by)
+        period = {"valid_from": body.valid_from, "valid_until": body.valid_until}
+        details = {"other": body.other, "subject": body.subject, "context": body.context, "problem": body.problem}
+        marks = {}
+        if body.verb is Verb.CORRECT and body.other:  # a correction takes over the period of what it corrects
+            marks[body.other], period = said(Verb.NARROW, **period), {}  # type: ignore[arg-type]
+        if body.verb is Verb.RESOLVE and body.other and body.applied:
+            marks[body.other] = said(Verb.RESOLVE)
+        mark = said(body.verb, applied=body.applied, withdraws=body.withdraws, **period, **details)  # type: ignore[arg-type]
+        marks |= dict.fromkeys(body.claims, mark)
+        forceful = in_force(self.tables, entry.iri)
+        for node in self._editing(entry, marks):
+            others = tuple(each for each in node.state.marks if each.iri != entry.iri)
+            node.state.marks = (*others, marks[node.iri]) if forceful else others
+        if body.other and self.node(body.other):
+            self.tables.link(body.other, Link.ABOUT, entry.iri)
+
+    def _rule(self, entry: Entry, body: Rule) -> None:
+        if not body.applied:
+            return
+        self.rules.forget()
+        scope = entry.envelope.scope
+        if body.verb is Verb.TRUST:
+            for node in self.nodes(self.tables.contested(scope)):
+                self._touch(node)
+        elif body.verb is Verb.DECLARE:
+            for node in self.nodes(self.tables.about(scope, predicate=body.predicate)):
+                self._touch(node)
+        else:
+            names = (body.subject, self.rules.current_name(scope, body.into or ""))
+            for node in self.nodes([iri for name in names for iri in self.tables.about(scope, subject=name)]):
+                self._touch(node)
+                was = node.state.subject
+                self._reshape(node)
+                if node.state.subject != was:
+                    self.tables.link(node.iri, Link.ABOUT, entry.iri)
+
+    def _outcome(self, entry: Entry, body: records.Outcome) -> None:
+        standing = None
+        if body.result and body.basis and body.other:
+            standing = Standing(body.result, body.basis, body.other, body.conflict, body.action, body.ends_at)
+        for node in self._editing(entry, body.claims):
+            if body.conflict:
+                node.state.standing = standing
+            else:
+                node.state.succession = standing
+        if body.other and body.result is Status.SUPERSEDED:
+            self.tables.link(body.other, Link.ABOUT, entry.iri)
+
+    def _check(self, entry: Entry, body: records.Check) -> None:
+        claims = dict.fromkeys(claim for iri in body.evidence for claim in self.tables.linked(iri, Link.EVIDENCE))
+        for node in self._editing(entry, claims):
+            for ground in node.grounds:
+                if ground.iri in body.evidence:
+                    ground.state, ground.checked_at = body.state, self.now
+
+    def _accept(self, entry: Entry, body: records.Import) -> None:
+        for each in sorted(filter(None, map(self.tables.entry, body.records)), key=lambda e: e.envelope.order):
+            self.tables.link(each.iri, Link.ACCEPTS, entry.iri)
+            if not isinstance(each.body, _NOT_IMPORTED):
+                self.apply(each)

@@ -1,0 +1,128 @@
+"""Which claims are rivals, and which of two rivals would win."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+
+from prov_memory.belief.fold import Fold
+from prov_memory.belief.node import Node
+from prov_memory.model.enums import Basis, DoubtReason, Kind, ReceiptState, Source, Verb
+from prov_memory.model.text import folded
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+def single_valued_slot(fold: Fold, node: Node) -> str | None:
+    """The claim's slot, unless its predicate was declared to take many values."""
+    predicate = node.claim.predicate
+    return node.slot if predicate and not fold.rules.many(node.scope, predicate) else None
+
+
+class Party:
+    """A claim as the policy sees it."""
+
+    def __init__(self, fold: Fold, node: Node, slot: str | None) -> None:
+        self._fold, self.node, self.iri, self.slot = fold, node, node.iri, slot
+        self.source = node.claim.source
+        self.value = node.claim.value.key if node.claim.value else None
+        self.context = node.state.context and folded(node.state.context)
+        self.start, self.end = node.start, node.end or _NEVER
+        self.guess = self.source is Source.MODEL and not node.vouched
+        self.opposed = dict.fromkeys(fold.opposed(node))
+
+    @cached_property
+    def rank(self) -> int:
+        """Its authority under the trust rules. A guess has that of the people who confirmed it."""
+        node = self.node
+        confirmers = [mark.by for mark in node.marked(Verb.CONFIRM) if mark.source.is_person]
+        names = confirmers if self.source is Source.MODEL else [node.claim.by]
+        ranks = (self._fold.rules.rank(node.scope, name, node.state.subject, node.claim.predicate) for name in names)
+        return max(ranks, default=0)
+
+    @cached_property
+    def unauthorised(self) -> bool:
+        """Whether it says that a person said something, and there is doubt that they did."""
+        doubts = (*self.node.claim.doubts, *self.node.state.added_doubts)
+        return self.source is Source.RELAYED and any(doubt.reason is DoubtReason.AUTHORITY for doubt in doubts)
+
+    @cached_property
+    def rulings(self) -> dict[str, datetime]:
+        """The claims that somebody kept in place of this one, since it last gained evidence, and when."""
+        marks = self.node.marked(Verb.RESOLVE)
+        return {mark.other: mark.at for mark in marks if mark.other and mark.at >= self.node.state.renewed_at}
+
+    def disagrees(self, other: "Party") -> bool:
+        """Whether the two cannot both be true at one time."""
+        if other.iri in self.opposed:
+            return True
+        if not self.slot or self.slot != other.slot or self.value == other.value:
+            return False
+        return (self.context == other.context or self._excepts(other) or other._excepts(self)) and not self._apart(
+            other
+        )
+
+    def rivals(self, other: "Party") -> bool:
+        """Whether the two conflict."""
+        overlap = max(self.start, other.start) < min(self.end, other.end)
+        return other.iri in self.opposed or (overlap and self.disagrees(other))
+
+    def ruled_over(self, other: "Party") -> bool:
+        """Whether a ruling kept this claim in place of the other, and its evidence has not moved since."""
+        at = other.rulings.get(self.iri)
+        return at is not None and not any(
+            ground.state is not ReceiptState.HELD and ground.checked_at and ground.checked_at > at
+            for ground in self.node.grounds
+        )
+
+    def may_end(self, other: "Party") -> bool:
+        """Whether a rule, with nobody asked, may let this claim defeat or supersede the other."""
+        observed = self.source is Source.TOOL or self.node.claim.kind is Kind.OBSERVATION
+        if observed and other.node.claim.kind is Kind.DIRECTION:
+            return False
+        spared = any(mark.at >= self.node.state.renewed_at for mark in other.node.marked(Verb.REVERT))
+        return not spared and not other.ruled_over(self)
+
+    def beats(self, other: "Party") -> Basis | None:
+        """The rule by which this claim, if it is sound, defeats a rival."""
+        if self.source is Source.MODEL or self.unauthorised or not self.may_end(other):
+            return None
+        return Basis.CLASS if other.guess else Basis.TRUST if self.rank > other.rank else None
+
+    def _excepts(self, other: "Party") -> bool:
+        """A guess cannot escape a general claim of another class by naming a context."""
+        return self.guess and other.context is None and other.source is not Source.MODEL
+
+    def _apart(self, other: "Party") -> bool:
+        """Two checkouts can differ without either being wrong."""
+        if self.source is not Source.TOOL or other.source is not Source.TOOL:
+            return False
+        mine, theirs = ({ground.branch for ground in party.node.grounds} for party in (self, other))
+        return None not in mine and None not in theirs and mine.isdisjoint(theirs)
+
+
+class Pool:
+    """Claims, filed so that a claim's rivals are found without trying every pair."""
+
+    def __init__(self, parties: Iterable[Party]) -> None:
+        self.parties = {party.iri: party for party in parties}
+        self._values: dict[str | None, dict[str | None, dict[str, Party]]] = {}
+        for party in self.parties.values():
+            self._values.setdefault(party.slot, {}).setdefault(party.value, {})[party.iri] = party
+
+    def rivals(self, party: Party) -> Iterator[Party]:
+        """The rivals of a claim in this pool. The one that its outcome names comes first, so outcomes stay put."""
+        standing = party.node.state.standing
+        for iri in (*([standing.other] if standing else ()), *party.opposed):
+            if (other := self.parties.get(iri)) and party.rivals(other):
+                yield other
+        for value, others in self._values.get(party.slot, {}).items() if party.slot else ():
+            if value != party.value:
+                yield from (other for other in others.values() if party.rivals(other))
+
+    def remove(self, party: Party) -> None:
+        """Take a claim out."""
+        del self.parties[party.iri]
+        values = self._values[party.slot]
+        del values[party.value][party.iri]
+        if not values[party.value]:
+            del values[party.value]

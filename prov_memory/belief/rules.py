@@ -1,0 +1,78 @@
+"""The standing rules of each scope: declarations, trust and merged names."""
+
+from prov_memory.belief.tables import BeliefTables, Link
+from prov_memory.model.enums import Verb
+from prov_memory.model.names import name_key
+from prov_memory.model.records import Rule
+from prov_memory.model.text import digest
+
+
+def in_force(tables: BeliefTables, iri: str) -> bool:
+    """Whether a record was not reverted, or its revert was reverted in turn."""
+    forceful = True
+    while reverts := tables.linked(iri, Link.REVERTS):
+        iri, forceful = reverts[-1], not forceful
+    return forceful
+
+
+def filing_key(scope: str, rule: Rule) -> str:
+    """The key under which a rule is found."""
+    name = {Verb.DECLARE: rule.predicate, Verb.TRUST: rule.asserter, Verb.MERGE: rule.subject}[rule.verb]
+    return _key(scope, rule.verb, name or "")
+
+
+def rules_of(scope: str) -> str:
+    """The key under which all the rules of a scope are found."""
+    return digest(scope)
+
+
+def _key(scope: str, verb: Verb, name: str) -> str:
+    return digest(scope, verb.value, name_key(name))
+
+
+class Rules:
+    """The rules in force, read once in a transaction."""
+
+    def __init__(self, tables: BeliefTables) -> None:
+        self._tables = tables
+        self._known: dict[tuple[str, Verb, str], list[Rule]] = {}
+
+    def forget(self) -> None:
+        """Read the rules again: one was made or reverted."""
+        self._known.clear()
+
+    def current_name(self, scope: str, subject: str) -> str:
+        """The name that a subject goes by, after merges."""
+        seen = set()
+        while name_key(subject) not in seen and (merges := self._filed(scope, Verb.MERGE, subject)):
+            seen.add(name_key(subject))
+            subject = merges[-1].into or subject
+        return subject
+
+    def many(self, scope: str, predicate: str) -> bool:
+        """Whether a subject can have several values of this predicate at once."""
+        return any(rule.many for rule in self._filed(scope, Verb.DECLARE, predicate)[-1:])
+
+    def changes(self, scope: str, predicate: str) -> bool:
+        """Whether this predicate's value changes over time."""
+        return any(rule.changes for rule in self._filed(scope, Verb.DECLARE, predicate)[-1:])
+
+    def rank(self, scope: str, asserter: str, subject: str | None, predicate: str | None) -> int:
+        """An asserter's authority: the most specific rule that applies, then the latest, else 0."""
+        best, rank = -1, 0
+        for rule in self._filed(scope, Verb.TRUST, asserter):
+            topics = ((rule.subject and self.current_name(scope, rule.subject), subject), (rule.predicate, predicate))
+            if all(not ruled or (given and name_key(ruled) == name_key(given)) for ruled, given in topics):
+                specific = 2 * bool(rule.subject) + bool(rule.predicate)
+                if specific >= best:
+                    best, rank = specific, rule.rank or 0
+        return rank
+
+    def _filed(self, scope: str, verb: Verb, name: str) -> list[Rule]:
+        if (scope, verb, name) not in self._known:
+            iris = [
+                iri for iri in self._tables.linked(_key(scope, verb, name), Link.RULE) if in_force(self._tables, iri)
+            ]
+            entries = [self._tables.entry(iri) for iri in iris]
+            self._known[scope, verb, name] = [e.body for e in entries if e and isinstance(e.body, Rule)]
+        return self._known[scope, verb, name]

@@ -1,0 +1,126 @@
+"""When a later observation supersedes an earlier one, rather than conflicting with it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from prov_memory.belief.fold import Fold
+from prov_memory.belief.node import Node, Standing
+from prov_memory.belief.rivalry import Party, single_valued_slot
+from prov_memory.model.enums import Basis, Source, Status
+from prov_memory.model.names import name_key
+
+_Series = tuple[Basis, str]
+"""Observations that can follow one another: one asserter's in one class, or those of one source."""
+
+
+class _Sighting(NamedTuple):
+    at: datetime
+    place: int
+    party: Party
+
+
+def successions(fold: Fold) -> Iterator[tuple[Node, Standing | None]]:
+    """What should be on record for each claim whose succession this step may have changed."""
+    nodes = dict(fold.touched)
+    for slot, since in _slots(fold).items():
+        nodes |= {node.iri: node for node in fold.in_slot(slot, since)}
+    for node in list(fold.touched.values()):
+        nodes |= {other.iri: other for other in fold.nodes(fold.opposed(node))}
+    subjects = [node for node in nodes.values() if node.state.succession or _series_of(fold, node)]
+    timeline = _Timeline(fold)
+    timeline.add(subjects)
+    for node in subjects:
+        timeline.add(_beyond(fold, node, nodes))
+    for node in subjects:
+        yield node, timeline.successor(node)
+
+
+def _slots(fold: Fold) -> dict[str, datetime]:
+    """The touched slots, less those that are known to take many values."""
+    many = {node.slot for node in fold.touched.values() if not single_valued_slot(fold, node)}
+    return {slot: since for slot, since in fold.slots.items() if slot not in many}
+
+
+def _beyond(fold: Fold, node: Node, loaded: dict[str, Node]) -> list[Node]:
+    """Possible successors of a claim that were not loaded with it."""
+    others = fold.nodes(fold.opposed(node))
+    slot = single_valued_slot(fold, node)
+    if slot and slot not in fold.slots:
+        others += fold.in_slot(slot, node.start)
+    if node.state.succession:
+        others += fold.nodes([node.state.succession.other])
+    return [other for other in others if other.iri not in loaded]
+
+
+def _series_of(fold: Fold, node: Node) -> dict[_Series, list[datetime]]:
+    """When the claim was observed, in each series that it belongs to."""
+    claim, until = node.claim, node.state.own_until
+    changes = claim.predicate is not None and fold.rules.changes(node.scope, claim.predicate)
+    if not (changes or claim.source is Source.TOOL) or node.withdrawn:
+        return {}
+    series: dict[_Series, list[datetime]] = {}
+    for support in node.state.supports:
+        at = max(support.observed_at or node.start, node.start)
+        if until and until <= at:
+            continue
+        if changes:
+            series.setdefault((Basis.CHANGE, f"{node.slot} {claim.source} {name_key(claim.by)}"), []).append(at)
+        for ground in support.grounds if claim.source is Source.TOOL else ():
+            series.setdefault((Basis.REOBSERVATION, ground.source or ground.iri), []).append(at)
+    return series
+
+
+class _Timeline:
+    def __init__(self, fold: Fold) -> None:
+        self._fold = fold
+        self._parties: dict[str, Party] = {}
+        self._sightings: dict[_Series, list[_Sighting]] = {}
+        self._latest: dict[str, dict[_Series, tuple[datetime, int]]] = {}
+        self._sorted = True
+
+    def add(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if node.iri in self._parties:
+                continue
+            party = self._parties[node.iri] = Party(self._fold, node, single_valued_slot(self._fold, node))
+            latest = self._latest[node.iri] = {}
+            for series, times in _series_of(self._fold, node).items():
+                # Claims of one change share a time; where that time was not stated, their order stands in for it.
+                moments = [(at, node.envelope.position if at == node.envelope.recorded_at else 0) for at in times]
+                self._sightings.setdefault(series, []).extend(_Sighting(*moment, party) for moment in moments)
+                latest[series] = max(moments)
+                self._sorted = False
+
+    def successor(self, node: Node) -> Standing | None:
+        """The first observation that ends a claim: its asserter's next, or the last of its sources to say otherwise."""
+        party = self._parties[node.iri]
+        following = {series: self._next(party, series, after) for series, after in self._latest[node.iri].items()}
+        found: list[tuple[datetime, Basis, _Sighting]] = [
+            (s.at, basis, s) for (basis, _), s in following.items() if s and basis is Basis.CHANGE
+        ]
+        rereads = [s for (basis, _), s in following.items() if basis is Basis.REOBSERVATION]
+        if rereads and all(rereads):
+            last = max((s for s in rereads if s), key=lambda s: s.at)
+            found.append((last.at, Basis.REOBSERVATION, last))
+        if not found:
+            return None
+        at, basis, sighting = min(found, key=lambda each: each[:2])
+        if node.state.own_until and node.state.own_until <= at:
+            return None
+        return Standing(Status.SUPERSEDED, basis, sighting.party.iri, ends_at=at)
+
+    def _next(self, party: Party, series: _Series, after: tuple[datetime, int]) -> _Sighting | None:
+        if not self._sorted:
+            for sightings in self._sightings.values():
+                sightings.sort(key=lambda s: (s.at, s.place, s.party.node.envelope.order))
+            self._sorted = True
+        sightings = self._sightings[series]
+        for sighting in islice(sightings, bisect_right(sightings, after, key=lambda s: (s.at, s.place)), None):
+            later = sighting.party
+            weaker = (later.guess and not party.guess) or (later.unauthorised and not party.unauthorised)
+            if not weaker and later.disagrees(party) and later.may_end(party):
+                return sighting
+        return None

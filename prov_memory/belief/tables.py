@@ -1,0 +1,59 @@
+"""What the fold needs from whatever keeps its state."""
+
+from datetime import datetime
+from enum import IntEnum
+from typing import Protocol
+
+from prov_memory.belief.node import Node
+from prov_memory.model.records import Entry
+
+
+class Link(IntEnum):
+    """How one record refers to a target."""
+
+    PREMISE = 1
+    """A claim rests on the target claim."""
+    EVIDENCE = 2
+    """A claim rests on the target evidence."""
+    CONTRADICTS = 3
+    ABOUT = 4
+    """A record is part of the history of the target."""
+    NOTE = 5
+    RULE = 6
+    """A rule is filed under the target key."""
+    REVERTS = 7
+    ACCEPTS = 8
+
+
+class BeliefTables(Protocol):
+    """Records and belief state, inside one transaction."""
+
+    def entry(self, iri: str) -> Entry | None:
+        """The record with this IRI."""
+
+    def node(self, iri: str) -> Node | None:
+        """The claim with this IRI."""
+
+    def save(self, node: Node, state: bytes, now: datetime) -> None:
+        """Make `state` the claim's state from `now` on, keeping the one before."""
+
+    def link(self, target: str, link: Link, source: str) -> None:
+        """Note that the record `source` refers to `target`."""
+
+    def linked(self, target: str, link: Link) -> list[str]:
+        """The records that refer to `target`, oldest first."""
+
+    def in_slot(self, slot: str, since: datetime | None) -> list[Node]:
+        """Claims of a slot that are in a conflict, or are not withdrawn and do not end before `since`; oldest first."""
+
+    def about(self, scope: str, *, subject: str | None = None, predicate: str | None = None) -> list[str]:
+        """Claims of a scope with this subject or this predicate."""
+
+    def contested(self, scope: str, conflict: str | None = None) -> list[str]:
+        """Claims of a scope that are disputed or defeated, in any conflict or in one."""
+
+    def next_wake(self) -> datetime | None:
+        """The earliest time at which time alone changes a claim."""
+
+    def waking(self, now: datetime) -> list[str]:
+        """Claims that time has changed by `now`."""

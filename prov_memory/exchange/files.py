@@ -1,0 +1,51 @@
+"""Writing a user's file so that it is there whole or not at all."""
+
+import io
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import one_line, quoted
+
+
+def path_of(given: object) -> Path:
+    """Read a path."""
+    if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
+        raise InvalidInputError(f"{quoted(given)} is not a path")
+    return Path(given).expanduser()
+
+
+@contextmanager
+def output_to(path: Path | IO[bytes]) -> Iterator[IO[bytes]]:
+    """A stream as it is, or a file that takes the place of `path` once the block has ended without error."""
+    if isinstance(path, io.TextIOBase):
+        raise InvalidInputError("the output is a text stream; open it in binary mode")
+    if not isinstance(path, Path):
+        yield path
+        return
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".prov-memory-{secrets.token_hex(6)}.part")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cause = error.strerror or error
+        raise InvalidInputError(
+            f"cannot write {one_line(str(path))}: {cause}; check the folder and the free space"
+        ) from None

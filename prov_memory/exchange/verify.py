@@ -1,0 +1,99 @@
+"""`verify`: check everything against the bytes of the records, trusting nothing that was derived."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import islice, zip_longest
+from pathlib import Path
+
+from prov_memory.errors import StoreError
+from prov_memory.model.enums import Source
+from prov_memory.model.gate import OWNER
+from prov_memory.model.progress import Progress, tracked
+from prov_memory.model.records import Statement
+from prov_memory.model.reports import Verification
+from prov_memory.model.result import Listing
+from prov_memory.rdf import shacl
+from prov_memory.rdf.terms import Quad, Triple
+from prov_memory.recall.graphs import catch_up
+from prov_memory.storage import schema
+from prov_memory.storage.graph import Graph, Oxigraph
+from prov_memory.storage.rebuild import opened, rebuild
+from prov_memory.storage.records import Row
+from prov_memory.storage.sqlite import SqliteLedger
+from prov_memory.storage.tables import Tables
+from prov_memory.writing.session import Store
+from prov_memory.writing.writer import cited_claims
+
+_VALIDATED_TOGETHER = 200
+_MOST_PROBLEMS = 100
+_FITS_IN_MEMORY = 20_000
+_REBUILD = "run `prov-memory sync --rebuild`"
+
+
+def verify(store: Store, progress: Progress | None) -> Verification:
+    """Check the whole store. Problems name records by id, and quote nothing."""
+    problems = [f"the database file is damaged: {found}" for found in store.ledger.damage()]
+    with store.ledger.reading() as tables:
+        size = tables.size()
+        problems += islice(_records(tables, tracked(tables.rows(), progress, "Checking records", size)), _MOST_PROBLEMS)
+        if not problems:  # views cannot be derived from records that are unsound
+            problems += _views(tables)
+    if not problems:
+        problems += store.graphs.using(lambda graph: list(_graph(store, graph, progress)))
+    return Verification(size, Listing(problems))
+
+
+def _records(tables: Tables, rows: Iterator[Row]) -> Iterator[str]:
+    classes: dict[str, Source] = {}
+    last = 0
+    while batch := list(islice(rows, _VALIDATED_TOGETHER)):
+        statements: dict[str, list[Quad | Triple]] = {}
+        for row in batch:
+            if row.seq != last + 1:
+                yield f"records {last + 1} to {row.seq - 1} were deleted from the ledger; restore it from a backup"
+            last = row.seq
+            try:
+                entry, quads = opened(row)
+            except StoreError as error:
+                yield str(error)
+                continue
+            if isinstance(entry.body, Statement):
+                classes[entry.iri] = entry.body.source
+            cited = [shacl.class_of(iri, classes[iri]) for iri in cited_claims(entry.body) if iri in classes]
+            statements[row.code[:12]] = [*quads, *cited]
+        if shacl.reference(each for some in statements.values() for each in some):
+            for code, some in statements.items():
+                yield from (f"record {code} breaks the shapes: {message}" for message in shacl.reference(some))
+
+
+def _views(tables: Tables) -> Iterator[str]:
+    with closing(SqliteLedger("")) as scratch, scratch.writing() as replayed:
+        replayed.db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", tables.rows())
+        rebuild(replayed, tables.clock())
+        for name, query in schema.CONTENTS.items():
+            if any(
+                kept != derived for kept, derived in zip_longest(tables.db.execute(query), replayed.db.execute(query))
+            ):
+                yield f"the view {name!r} differs from a replay of the records; {_REBUILD}"
+
+
+def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[str]:
+    with store.ledger.reading() as tables, tempfile.TemporaryDirectory(dir=_room_for(store, tables)) as folder:
+        catch_up(graph, tables, OWNER)
+        with closing(Oxigraph(Path(folder) if _room_for(store, tables) else None)) as fresh:
+            catch_up(fresh, tables, OWNER, progress)
+            same = _sum_of(graph.quads()) == _sum_of(fresh.quads())
+    if not same:
+        yield f"the graph differs from one built from the ledger; {_REBUILD}"
+
+
+def _room_for(store: Store, tables: Tables) -> Path | None:
+    """A large second graph goes beside the first, where it is as private as the store."""
+    return store.folder if tables.size() > _FITS_IN_MEMORY else None
+
+
+def _sum_of(quads: Iterable[str]) -> int:
+    """A hash of a set, in any order and in constant memory."""
+    return sum(int.from_bytes(hashlib.blake2b(quad.encode(), digest_size=16).digest()) for quad in quads)

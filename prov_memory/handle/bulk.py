@@ -1,0 +1,103 @@
+"""The calls that take in, give out or check many records."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Unpack, cast
+
+from prov_memory.exchange.files import output_to, path_of
+from prov_memory.ingest.report import IngestReport
+from prov_memory.model.draft import flag
+from prov_memory.model.evidence import PathName
+from prov_memory.model.filters import Filters, selection
+from prov_memory.model.progress import Progress
+from prov_memory.model.reports import LoadReport, Verification
+from prov_memory.rdf import formats
+from prov_memory.writing.session import Session
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+class Bulk:
+    """Transcripts, files of nanopublications and upkeep. `progress` is told how far long work has got."""
+
+    _session: Session
+
+    def ingest(
+        self,
+        messages_or_path: Iterable[Any] | PathName,
+        *,
+        format: str | None = None,
+        conversation: str | None = None,
+        user_is_human: bool = False,
+        progress: Progress | None = None,
+    ) -> IngestReport:
+        """Capture an OpenAI or Anthropic transcript, all or none: a claim for each text block and tool result.
+
+        User turns are `human` only with `user_is_human`. Turns that were captured before are not added again.
+        """
+        from prov_memory.ingest.capture import ingest
+        from prov_memory.ingest.transcript import read_transcript
+
+        human = flag(user_is_human, "user_is_human")
+        return ingest(
+            self._session,
+            read_transcript(messages_or_path, format),
+            conversation,
+            user_is_human=human,
+            progress=progress,
+        )
+
+    def export(
+        self,
+        path: PathName | IO[bytes],
+        *,
+        format: str | None = None,
+        state: bool = False,
+        progress: Progress | None = None,
+        **filters: Unpack[Filters],
+    ) -> int:
+        """Write the visible nanopublications as TriG, N-Quads or JSON-LD, and give their number.
+
+        With filters, it writes the matching claims and the records that decide their status. `state` adds the store's
+        view as the default graph. A file is replaced only once it is complete.
+        """
+        from prov_memory.exchange.export import export
+
+        target = cast("IO[bytes]", path) if hasattr(path, "write") else path_of(path)
+        name, chosen = formats.format_of(target if isinstance(target, Path) else None, format), selection(filters)
+        with self._session.reading() as reader, output_to(target) as output:
+            return export(reader, output, name, chosen, state=state, progress=progress)
+
+    def load(
+        self, path: PathName, *, format: str | None = None, accept: bool = False, progress: Progress | None = None
+    ) -> LoadReport:
+        """Read a prov-memory export, all or none. Into an empty store, this restores it.
+
+        Otherwise another store's records are kept, but take effect only with `accept`, and then meet our rules.
+        """
+        from prov_memory.exchange import incoming, load
+
+        file = path_of(path)
+        found = incoming.read(file, formats.format_of(file, format), progress)
+        return load.load(self._session, found, accept=flag(accept, "accept"), progress=progress)
+
+    def to_rdflib(self) -> "rdflib.Dataset":
+        """The visible nanopublications as named graphs, with the store's view as the default graph."""
+        from prov_memory.exchange.export import to_rdflib
+
+        with self._session.reading() as reader:
+            return to_rdflib(reader)
+
+    def sync(self, *, rebuild: bool = False, progress: Progress | None = None) -> None:
+        """Bring `graph/` up to date and let go of it, so that other programs can open it.
+
+        `rebuild` first derives all views again from the records, which mends any damage to them or to the graph.
+        """
+        self._session.store.sync(rebuild=rebuild, progress=progress)
+
+    def verify(self, *, progress: Progress | None = None) -> Verification:
+        """Check every record's hash and, with pySHACL, its shape; then the views and the graph against a replay."""
+        from prov_memory.exchange.verify import verify
+
+        return verify(self._session.store, progress)

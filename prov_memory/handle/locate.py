@@ -1,0 +1,36 @@
+"""Finding the store, and the folder that file evidence is relative to."""
+
+import os
+from pathlib import Path
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.exchange.files import path_of
+from prov_memory.model.evidence import PathName
+from prov_memory.receipts.git import main_worktree, worktree_root
+from prov_memory.storage.location import FOLDER
+
+
+def store_folder(given: PathName | None) -> Path | None:
+    """The store's folder, which may not exist yet. None for a store in memory."""
+    given = given if given is not None else os.environ.get("PROV_MEMORY_STORE") or None
+    if given == ":memory:":
+        return None
+    if isinstance(given, str) and "://" in given:  # not repeated in the message: it may hold a password
+        raise InvalidInputError('a store is a folder or ":memory:"; this version cannot open a URL')
+    if given is not None:
+        return path_of(given).resolve()
+    here = Path.cwd()
+    nearest = next((each for each in (here, *here.parents) if (each / FOLDER).is_dir()), None)
+    return ((nearest or main_worktree(here) or worktree_root(here) or here) / FOLDER).resolve()
+
+
+def project_root(given: PathName | None, store: Path | None) -> Path:
+    """The current worktree; else the project whose store this is, if we are inside it; else the current folder."""
+    if given is not None:
+        root = path_of(given).resolve()
+        if not root.is_dir():
+            raise InvalidInputError(f"root {root} is not a folder; name the project's top folder")
+        return root
+    here = Path.cwd()
+    inside = store is not None and store.name == FOLDER and here.is_relative_to(store.parent)
+    return worktree_root(here) or (store.parent if store and inside else here)

@@ -1,0 +1,177 @@
+"""What the reading calls return."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from prov_memory.model.claim import Claim, Receipt
+from prov_memory.model.enums import Action, Source, Status, Verb
+from prov_memory.model.result import Listing, Result, plain
+from prov_memory.model.text import clipped, counted, inline, one_line
+from prov_memory.model.times import short
+
+NOTHING_KNOWN = "Nothing known."
+_DEEPEST = 24  # levels that a printed tree indents
+_SHOWN = 10  # claims that a printed conflict or change lists
+
+
+def brief(claim: Claim) -> str:
+    """A claim on one line."""
+    return f"{claim.label} {clipped(one_line(claim.text[:2000]), 240)}"
+
+
+def _some(claims: Listing[Claim]) -> list[str]:
+    more = [f"  and {len(claims) - _SHOWN:,} more"] if len(claims) > _SHOWN else []
+    return [f"  {brief(claim)}" for claim in claims[:_SHOWN]] + more
+
+
+def left_out(count: int) -> str:
+    """The last line of a text that a budget cut short."""
+    return f"({counted(count, 'more claim')} did not fit.)"
+
+
+class Recall(Listing[Claim]):
+    """The claims that were found, best first. `str()` is the block to put in a prompt."""
+
+    omitted: int
+    """How many more would have been here but for the budget."""
+
+    def __new__(cls, claims: Iterable[Claim] = (), omitted: int = 0) -> Self:
+        recall = super().__new__(cls, claims)
+        recall.omitted = omitted
+        return recall
+
+    def to_dict(self) -> dict[str, Any]:
+        """The claims as JSON values, with the prompt block."""
+        return {"claims": plain(tuple(self)), "omitted": self.omitted, "text": str(self)}
+
+    def __str__(self) -> str:
+        lines = [str(claim) for claim in self] + ([left_out(self.omitted)] if self.omitted else [])
+        return "\n".join(lines) or NOTHING_KNOWN
+
+
+class Rows(Listing[dict[str, Any]]):
+    """The answer to a SELECT query: a dict for each row. IRIs are strings, and an unbound variable is None."""
+
+    variables: tuple[str, ...]
+
+    def __new__(cls, rows: Iterable[dict[str, Any]] = (), variables: tuple[str, ...] = ()) -> Self:
+        table = super().__new__(cls, rows)
+        table.variables = variables
+        return table
+
+    def to_dict(self) -> dict[str, Any]:
+        """The variables and rows as JSON values."""
+        return {"variables": list(self.variables), "rows": plain(tuple(self))}
+
+    def __str__(self) -> str:
+        cells = [["" if cell is None else one_line(str(plain(cell))) for cell in row.values()] for row in self]
+        return "\n".join("\t".join(line) for line in (self.variables, *cells))
+
+
+@dataclass(frozen=True)
+class Lineage(Result):
+    """What a claim rests on, as far as this reader may see. It prints as a tree."""
+
+    claim: Claim
+    claims: Listing[Claim]
+    """Its premises, and theirs, nearest first."""
+    evidence: Listing[Receipt]
+    """The evidence of the claim and of all those premises."""
+
+    def branches(self) -> Iterator[tuple[str, Claim | Receipt | str]]:
+        """The tree, depth first: each item with the lines that lead to it."""
+        known = {claim.id: claim for claim in self.claims} | {self.claim.id: self.claim}
+        shown: set[str] = set()
+        pending: list[tuple[str, str, Claim | Receipt | str]] = [("", "", self.claim)]
+        while pending:
+            lead, below, item = pending.pop()
+            if isinstance(item, Claim) and item.id in shown:
+                item = f"(see {item.id} above)"
+            yield lead, item
+            if isinstance(item, Claim):
+                shown.add(item.id)
+                premises = [known.get(each, "(a premise outside your view)") for each in item.derived_from]
+                children = [*item.evidence, *premises]
+                for place, child in enumerate(reversed(children)):
+                    fork, rail = ("├─ ", "│  ") if place else ("└─ ", "   ")
+                    pending.append((below + fork, below + rail if len(below) < 3 * _DEEPEST else below, child))
+
+    def __str__(self) -> str:
+        return "\n".join(
+            lead + (brief(item) if isinstance(item, Claim) else str(item)) for lead, item in self.branches()
+        )
+
+
+@dataclass(frozen=True)
+class Conflict(Result):
+    """Claims that cannot all be true, and what to do about it."""
+
+    id: str
+    iri: str
+    claims: Listing[Claim]
+    action: Action
+    question: str
+    """For `ask`, what to ask the person; for `rerun`, what to run again."""
+
+    def __str__(self) -> str:
+        return "\n".join([f"conflict {self.id} · {self.action}: {self.question}", *_some(self.claims)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change(Result):
+    """One call that wrote to the store."""
+
+    id: str
+    verb: Verb
+    by: str
+    source: Source | None
+    reason: str | None
+    recorded_at: datetime
+    applied: bool
+    """False for a challenge: it is on record for review, and changed nothing."""
+    objection: str | None
+    """Why it was not applied."""
+    claim: Claim | None
+    """The claim that it was about; for `correct` and `supersede`, the new one."""
+    affected: Listing[Claim]
+    """The other claims whose status it changed, or that it moved."""
+
+    def __str__(self) -> str:
+        said = f': "{inline(self.reason, 200)}"' if self.reason else ""
+        lines = [f"change {self.id} · {self.verb} by {_actor(self.by, self.source)}{said}"]
+        if not self.applied:
+            lines.append(f"Not applied, and kept as a challenge for review: {self.objection}.")
+        if self.claim:
+            lines.append(brief(self.claim))
+        if self.affected:
+            lines += [f"{counted(len(self.affected), 'claim')} affected:", *_some(self.affected)]
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event(Result):
+    """One step in a claim's history."""
+
+    id: str | None
+    """What `revert` takes to undo it. None if time or a premise did it."""
+    at: datetime
+    claim: Claim
+    """The claim as it stood afterwards."""
+    verb: Verb
+    by: str | None
+    source: Source | None
+    reason: str | None
+    applied: bool
+    status: Status
+
+    def __str__(self) -> str:
+        verb = self.verb if self.applied else f"challenge ({self.verb})"
+        parts = [short(self.at), f"{verb} by {_actor(self.by, self.source)}" if self.by else verb, self.id or ""]
+        said = f': "{inline(self.reason, 300)}"' if self.reason and self.by else ""
+        return f"{' · '.join(filter(None, parts))}{said}\n  {brief(self.claim)}"
+
+
+def _actor(by: str, source: Source | None) -> str:
+    return inline(by, 40) + (f" ({source})" if source else "")

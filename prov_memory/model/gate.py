@@ -1,0 +1,47 @@
+"""The one rule for what a handle may see."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Final
+
+from prov_memory.model.enums import Visibility
+from prov_memory.model.records import Envelope
+
+
+class AllScopes(Enum):
+    """The type of `ALL_SCOPES`."""
+
+    ALL_SCOPES = "all"
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+ALL_SCOPES: Final = AllScopes.ALL_SCOPES
+"""For `reads=`: the owner's view, with every scope and all evidence in full."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A reader: its own scope, its principal, and the scopes it reads (None for all)."""
+
+    scope: str
+    principal: str
+    scopes: frozenset[str] | None
+
+    def sees(self, scope: str) -> bool:
+        """Whether records of this scope are visible."""
+        return self.scopes is None or scope in self.scopes
+
+    def owns(self, scope: str, principal: str) -> bool:
+        """Whether evidence that this principal wrote to this scope is shown in full."""
+        return self.scopes is None or (scope, principal) == (self.scope, self.principal)
+
+    def allows(self, evidence: Envelope, visibility: Visibility) -> Visibility:
+        """How much this reader gets of a piece of evidence."""
+        if self.owns(evidence.scope, evidence.principal):
+            return Visibility.EXCERPT
+        return visibility if self.sees(evidence.scope) else Visibility.HIDDEN
+
+
+OWNER = Gate("", "", None)

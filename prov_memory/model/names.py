@@ -1,0 +1,39 @@
+"""Names and identifiers: when two names are one, and how a record is addressed."""
+
+import re
+
+from prov_memory.model.text import folded
+
+ID_LENGTH = 12
+CODE_LENGTH = 45
+CHANGE_PREFIX = "CH"
+"""A change's id starts with this, as a record's does with `RA`."""
+
+_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|(?:urn|mailto|did|tag):)[^\s<>\"{}|\\^`]+")
+_ADDRESS = re.compile(r"(?:https://\S+/)?(RA[A-Za-z0-9_-]{10,43})(?:#[\w-]+)?")
+
+
+def is_iri(name: str) -> bool:
+    """Whether a subject, predicate or reference is already an IRI, and so stays as it is."""
+    return _IRI.fullmatch(name) is not None
+
+
+def name_key(name: str) -> str:
+    """The form in which subjects, predicates and asserters are compared."""
+    return name if is_iri(name) else folded(name)
+
+
+def code_of(iri: str) -> str:
+    """The Trusty URI code in a record's IRI, or the last segment of a change's IRI."""
+    return iri.rpartition("/")[2].partition("#")[0]
+
+
+def id_of(iri: str) -> str:
+    """The short id of a record or a change."""
+    return code_of(iri)[:ID_LENGTH]
+
+
+def code_prefix(address: str) -> str | None:
+    """The code, or the start of it, that an id or an IRI gives. None if it is neither."""
+    match = _ADDRESS.fullmatch(address.strip())
+    return match.group(1) if match else None

@@ -1,0 +1,188 @@
+"""The records that a ledger holds. Each is one nanopublication; `rdf.layouts` says how.
+
+A nanopublication is shown, hidden or erased whole. So the records that decide status hold only IRIs, enums and times,
+and free text about them lives in a `Note`. Tuples of IRIs are sets, kept sorted.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+
+from msgspec import Struct
+
+from prov_memory.model import limits
+from prov_memory.model.enums import Action, Basis, Kind, Method, NoteRole, Problem, ReceiptState, Source, Status, Verb
+from prov_memory.model.evidence import Reading
+from prov_memory.model.values import Doubt, Horizon, Scalar, Value
+
+FORMAT = 1
+"""The version of the records and of the ledger table that holds them."""
+
+
+class _Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=str.lower):
+    pass
+
+
+class Statement(_Record, frozen=True, kw_only=True):
+    """A claim as it was written, with its first justification."""
+
+    text: str
+    source: Source
+    kind: Kind
+    method: Method
+    by: str
+    subject: str | None = None
+    predicate: str | None = None
+    value: Value | None = None
+    context: str | None = None
+    conversation: str | None = None
+    message: str | None = None
+    """For a captured turn, what identifies it within its conversation."""
+    metadata: tuple[tuple[str, Scalar], ...] = ()
+    owner: str | None = None
+    due: datetime | None = None
+    doubts: tuple[Doubt, ...] = ()
+    horizon: Horizon | None = None
+    confidence: float | None = None
+    observed_at: datetime | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    premises: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    contradicts: tuple[str, ...] = ()
+    revises: str | None = None
+    """The claim that this one takes the place of. A revision is not support."""
+
+
+class Justification(_Record, frozen=True, kw_only=True):
+    """A further reason to believe a claim."""
+
+    claim: str
+    premises: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    observed_at: datetime | None = None
+    until: datetime | None = None
+
+
+class Addendum(_Record, frozen=True, kw_only=True):
+    """Doubts and contradictions that came with a repeat of a claim."""
+
+    claim: str
+    doubts: tuple[Doubt, ...] = ()
+    contradicts: tuple[str, ...] = ()
+
+
+class Note(_Record, frozen=True, kw_only=True):
+    """Free text about a piece of evidence or a change."""
+
+    about: str
+    role: NoteRole
+    text: str
+
+
+class Act(_Record, frozen=True, kw_only=True):
+    """Something that somebody did, and that can be reverted. One that is not `applied` is a challenge."""
+
+    verb: Verb
+    source: Source
+    by: str
+    applied: bool = True
+    cites: tuple[str, ...] = ()
+
+
+class Revision(Act, frozen=True, kw_only=True):
+    """A verb applied to claims of the record's own scope."""
+
+    claims: tuple[str, ...] = ()
+    other: str | None = None
+    """The replacement, or the claim that a ruling keeps."""
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    subject: str | None = None
+    context: str | None = None
+    withdraws: tuple[str, ...] = ()
+    """Justifications that a split found to mix identities."""
+    reverts: tuple[str, ...] = ()
+    problem: Problem | None = None
+
+
+class Rule(Act, frozen=True, kw_only=True):
+    """A standing rule of a scope: what a predicate is like, who has authority, or that two names are one."""
+
+    predicate: str | None = None
+    subject: str | None = None
+    many: bool | None = None
+    changes: bool | None = None
+    asserter: str | None = None
+    rank: int | None = None
+    into: str | None = None
+
+
+class Clash(_Record, frozen=True, kw_only=True):
+    """A conflict, with the claims that opened it. Outcomes say who is in it from then on."""
+
+    parties: tuple[str, ...]
+
+
+class Outcome(_Record, frozen=True, kw_only=True):
+    """What the policy decided for some claims. Without a `result`, it lifts what was decided before."""
+
+    claims: tuple[str, ...]
+    conflict: str | None = None
+    """None when the outcome is about a later observation superseding an earlier one."""
+    result: Status | None = None
+    basis: Basis | None = None
+    other: str | None = None
+    """The winner, the successor, or in a dispute a claim on another side."""
+    action: Action | None = None
+    ends_at: datetime | None = None
+
+
+class Check(_Record, frozen=True, kw_only=True):
+    """Evidence was found in another state than before."""
+
+    evidence: tuple[str, ...]
+    state: ReceiptState
+
+
+class Import(_Record, frozen=True, kw_only=True):
+    """Records that were loaded into a store that had a history of its own. They take effect here, if accepted."""
+
+    records: tuple[str, ...]
+    accepted: bool
+
+
+Body = Statement | Reading | Justification | Addendum | Note | Revision | Rule | Clash | Outcome | Check | Import
+
+
+class Envelope(Struct, frozen=True, kw_only=True, array_like=True):
+    """The publication info that every record has."""
+
+    scope: str
+    agent: str
+    principal: str
+    recorded_at: datetime
+    change: str
+    position: int
+    origin: str
+    nonce: str
+
+    @property
+    def order(self) -> tuple[datetime, str, int]:
+        """Sorting by this puts every record after all that it cites."""
+        return self.recorded_at, self.change, self.position
+
+
+class Entry(Struct, frozen=True, array_like=True):
+    """A minted record. `iri` names the thing that it describes: the claim, the evidence, the revision."""
+
+    iri: str
+    envelope: Envelope
+    body: Body
+
+
+def in_parts(iris: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """IRIs in their order, cut into sets that each fit one record."""
+    rest = iter(iris)
+    while part := tuple(sorted(islice(rest, limits.GROUNDS))):
+        yield part

@@ -1,0 +1,136 @@
+"""The small values that a claim is made of."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
+from prov_memory.model.enums import DoubtReason, member
+from prov_memory.model.names import name_key
+from prov_memory.model.result import Result
+from prov_memory.model.text import folded, inline, optional, quoted, required
+from prov_memory.model.times import TimeLike, instant, iso, optional_instant, short
+
+
+@dataclass(frozen=True, init=False)
+class Doubt(Result):
+    """A reason not to rely on a claim as it stands. Claims derived from it inherit the doubt."""
+
+    reason: DoubtReason
+    note: str | None = None
+
+    def __init__(self, reason: DoubtReason | str, note: str | None = None) -> None:
+        object.__setattr__(self, "reason", member(DoubtReason, reason, "doubt reason"))
+        object.__setattr__(self, "note", optional(note or None, "a doubt's note", limits.NOTE))
+
+    def __str__(self) -> str:
+        reason = self.reason.replace("_", " ")
+        return f'{reason} "{inline(self.note)}"' if self.note else reason
+
+
+@dataclass(frozen=True, init=False)
+class Horizon(Result):
+    """How long, or under what condition, a claim can be trusted. Once `until` passes, the claim is stale."""
+
+    until: datetime | None = None
+    condition: str | None = None
+
+    def __init__(self, until: TimeLike | None = None, condition: str | None = None) -> None:
+        object.__setattr__(self, "until", optional_instant(until, "a horizon's until"))
+        object.__setattr__(self, "condition", optional(condition, "a horizon's condition", limits.NOTE))
+
+    def __str__(self) -> str:
+        until = f" until {short(self.until)}" if self.until else ""
+        return f"trust{until}" + (f' while "{inline(self.condition)}"' if self.condition else "")
+
+
+@dataclass(frozen=True)
+class Ref(Result):
+    """A value that is a thing rather than a literal: another subject's name, or an IRI."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", required(self.name, "a Ref's name", limits.NAME).strip())
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Scalar = str | int | float | bool | None
+ValueLike = str | int | float | bool | Decimal | datetime | date | Ref
+
+
+class ValueType(StrEnum):
+    """The XSD datatype of a value, or `ref` for a thing."""
+
+    STRING = "string"
+    INTEGER = "integer"
+    DECIMAL = "decimal"
+    BOOLEAN = "boolean"
+    DATETIME = "dateTime"
+    DATE = "date"
+    REF = "ref"
+
+
+class Value(Struct, frozen=True, array_like=True):
+    """A value in the one spelling that RDF stores leave alone."""
+
+    lexical: str
+    type: ValueType
+
+    @classmethod
+    def of(cls, given: object, field: str = "value") -> "Value":
+        """The value of a Python object."""
+        if isinstance(given, Ref):
+            return cls(given.name, ValueType.REF)
+        if isinstance(given, str):
+            return cls(required(given, field, limits.NOTE) if given.strip() else given, ValueType.STRING)
+        if isinstance(given, bool):
+            return cls(str(given).lower(), ValueType.BOOLEAN)
+        if isinstance(given, int | float | Decimal):
+            return cls(_digits(given, field), ValueType.INTEGER if isinstance(given, int) else ValueType.DECIMAL)
+        if isinstance(given, datetime):
+            return cls(iso(instant(given, field)), ValueType.DATETIME)
+        if isinstance(given, date):
+            return cls(given.isoformat(), ValueType.DATE)
+        raise InvalidInputError(f"{field} must be a string, number, boolean, date, time or Ref, not {quoted(given)}")
+
+    @property
+    def key(self) -> str:
+        """Equal for values that are one: `30` and `30.0`, or names that differ in case and spacing."""
+        return name_key(self.lexical) if self.type in (ValueType.STRING, ValueType.REF) else folded(self.lexical)
+
+    def to_python(self) -> ValueLike:
+        """The value as a caller gave it. A decimal is a float unless that would lose digits."""
+        match self.type:
+            case ValueType.INTEGER:
+                return int(self.lexical)
+            case ValueType.DECIMAL:
+                exact, number = Decimal(self.lexical), float(self.lexical)
+                return number if math.isfinite(number) and Decimal(repr(number)) == exact else exact
+            case ValueType.BOOLEAN:
+                return self.lexical == "true"
+            case ValueType.DATETIME:
+                return instant(self.lexical, "value")
+            case ValueType.DATE:
+                return date.fromisoformat(self.lexical)
+            case ValueType.REF:
+                return Ref(self.lexical)
+        return self.lexical
+
+
+_MAX_EXPONENT = 400  # past any float, and well inside what int() converts from text
+
+
+def _digits(number: int | float | Decimal, field: str) -> str:
+    exact = Decimal(repr(float(number))) if isinstance(number, float) else Decimal(number)
+    if not exact.is_finite() or abs(exact.adjusted()) > _MAX_EXPONENT:
+        raise InvalidInputError(f"{field} must be a finite number of at most {_MAX_EXPONENT} digits")
+    text = format(exact, "f") if exact else "0"
+    return text.rstrip("0").rstrip(".") if "." in text else text

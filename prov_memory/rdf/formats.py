@@ -1,0 +1,83 @@
+"""Nanopublications as bytes. pyoxigraph parses and writes them, since it leaves every literal as it is spelt."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import one_line, quoted
+from prov_memory.rdf.terms import Quad, Triple, from_oxigraph, nquads, ntriples
+from prov_memory.rdf.vocab import PREFIXES
+
+if TYPE_CHECKING:
+    import pyoxigraph as ox
+
+FORMATS = ("trig", "nquads", "jsonld")
+_NAMES = {"trig": "trig", "nq": "nquads", "nquads": "nquads", "jsonld": "jsonld", "json": "jsonld"}
+
+
+def format_of(path: Path | None, given: str | None) -> str:
+    """The format that was asked for, else the one that the file's extension names."""
+    name = given if given is not None else path.suffix[1:] if path else "trig"
+    known = _NAMES.get(str(name).lower().replace("-", ""))
+    if known is None:
+        cause = (
+            f"{quoted(given)} is not a format"
+            if given or not path
+            else f"cannot tell the format of {quoted(path.name)}"
+        )
+        raise InvalidInputError(f"{cause}; use one of: trig (.trig), nquads (.nq), jsonld (.jsonld)")
+    return known
+
+
+def _syntax(name: str) -> "ox.RdfFormat":
+    import pyoxigraph as ox
+
+    return {"trig": ox.RdfFormat.TRIG, "nquads": ox.RdfFormat.N_QUADS, "jsonld": ox.RdfFormat.JSON_LD}[name]
+
+
+def _converted(data: bytes | str, source: str, target: str, prefixes: dict[str, str] | None = None) -> bytes:
+    import pyoxigraph as ox
+
+    return ox.serialize(ox.parse(data, _syntax(source)), format=_syntax(target), prefixes=prefixes) or b""
+
+
+def to_trig(nanopub: str, quads: Iterable[Quad]) -> bytes:
+    """One nanopublication as a TriG document of its own. This is what the ledger keeps."""
+    return _converted(nquads(quads), "nquads", "trig", {"this": nanopub, "sub": nanopub + "#", **PREFIXES})
+
+
+def parse(data: bytes | IO[str], name: str = "trig") -> Iterator[Quad]:
+    """The quads in named graphs. The default graph is only ever a store's view of them, and is left out."""
+    import pyoxigraph as ox
+
+    try:
+        for quad in ox.parse(data, _syntax(name)):
+            if isinstance(quad.graph_name, ox.DefaultGraph):
+                continue
+            parts: tuple[Any, ...] = (quad.subject, quad.predicate, quad.object, quad.graph_name)
+            if not all(isinstance(part, ox.NamedNode | ox.Literal) for part in parts):
+                raise InvalidInputError("it has a blank node or a triple term, which no prov-memory record has")
+            yield parts[0].value, parts[1].value, from_oxigraph(parts[2]), parts[3].value
+    except SyntaxError as error:
+        raise InvalidInputError(f"it is not valid {name}: {one_line(error.msg)[:300]}") from None
+
+
+def write(output: IO[bytes], name: str, nanopubs: Iterable[bytes], view: Iterable[Iterable[Triple]] = ()) -> None:
+    """Write ledger rows, then parts of the default graph, one at a time."""
+    parts = _parts(name, nanopubs, view)
+    if name != "jsonld":
+        output.writelines(parts)
+        return
+    output.write(b"[")
+    for number, part in enumerate(parts):
+        output.write((b",\n" if number else b"\n") + part.strip()[1:-1])
+    output.write(b"\n]\n")
+
+
+def _parts(name: str, nanopubs: Iterable[bytes], view: Iterable[Iterable[Triple]]) -> Iterator[bytes]:
+    for trig in nanopubs:
+        yield trig + b"\n" if name == "trig" else _converted(trig, "trig", name)
+    for triples in view:
+        if text := ntriples(triples):
+            yield _converted(text, "nquads", name, PREFIXES if name == "trig" else None)

@@ -1,0 +1,96 @@
+"""The IRIs under a store's base: nanopublications, subjects, properties, agents and changes."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.names import is_iri
+from prov_memory.model.text import folded, quoted
+from prov_memory.model.values import Value, ValueType
+from prov_memory.rdf.terms import Term, Triple, typed
+from prov_memory.rdf.vocab import RESERVED
+
+_BASE = re.compile(r"https://[A-Za-z0-9.-]+(?::\d+)?/(?:[A-Za-z0-9._~-]+/)*")
+_RECORD = re.compile(r"/np/RA[A-Za-z0-9_-]{43}")
+
+
+def valid_base(base: str) -> str:
+    """Return `base` with its closing slash, if outside verifiers would accept nanopublications under it."""
+    base = base if base.endswith("/") else base + "/"
+    if not _BASE.fullmatch(base) or "RA" in base:
+        raise InvalidInputError(
+            f"{quoted(base)} cannot be a base; use an https address without 'RA', '#' or '?', "
+            "such as https://example.org/memory/"
+        )
+    return base
+
+
+def base_of(iri: str) -> str:
+    """The base under which a record was minted."""
+    return iri.rpartition("np/")[0]
+
+
+def nanopub_of(iri: str) -> str:
+    """The nanopublication that a record's IRI belongs to."""
+    return iri.partition("#")[0]
+
+
+@lru_cache(maxsize=4096)
+def _segment(name: str) -> str:
+    encoded = quote(name, safe="")
+    return encoded if encoded.strip(".") else encoded.replace(".", "%2E")  # `..` would be resolved away
+
+
+def agent(base: str, name: str) -> str:
+    """The IRI of a person, an agent or an account."""
+    return f"{base}agent/{_segment(name)}"
+
+
+def agent_name(iri: str) -> str:
+    """The inverse of `agent`."""
+    return unquote(iri.rpartition("/")[2])
+
+
+def thing(base: str, scope: str, name: str) -> str:
+    """The IRI of a subject, or of the thing that a `Ref` names."""
+    return _own(base, name) if is_iri(name) else f"{base}id/{_segment(scope)}/{_segment(folded(name))}"
+
+
+def predicate(base: str, name: str) -> str:
+    """The IRI of a predicate."""
+    return _own(base, name) if is_iri(name) else f"{base}property/{_segment(folded(name))}"
+
+
+def value_term(base: str, scope: str, value: Value) -> Term:
+    """The object of a claim's triple."""
+    return thing(base, scope, value.lexical) if value.type is ValueType.REF else typed(value)
+
+
+def well_formed(iri: str) -> str:
+    """Return `iri` if it is one by RFC 3987."""
+    import pyoxigraph as ox
+
+    try:
+        return ox.NamedNode(iri).value
+    except ValueError as error:
+        raise InvalidInputError(
+            f"{quoted(iri)} looks like an IRI but is not one ({error}); percent-encode it"
+        ) from None
+
+
+def _own(base: str, iri: str) -> str:
+    if iri.startswith(
+        (*RESERVED, base + "agent/", base + "change/", base + "store/", base + "period/")
+    ) or _RECORD.search(iri):
+        raise InvalidInputError(
+            f"{quoted(iri, 120)} is reserved for the store's own records and cannot be in a claim's triple; "
+            "use a plain name or an IRI of your own"
+        )
+    return well_formed(iri)
+
+
+def triple(claim: str, scope: str, subject: str, name: str, value: Value) -> Triple:
+    """The bare triple that a claim gives about `subject`."""
+    base = base_of(claim)
+    return thing(base, scope, subject), predicate(base, name), value_term(base, scope, value)

@@ -1,0 +1,175 @@
+"""Which property holds which field of each record. One table serves writing and reading."""
+
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from prov_memory.model import enums, records
+from prov_memory.model.evidence import Reading
+
+
+class As(Enum):
+    """How a field's value is written, where it is not an enum member."""
+
+    LITERAL = auto()
+    IRI = auto()
+    IRIS = auto()
+    AGENT = auto()
+    THING = auto()
+    PREDICATE = auto()
+
+
+class Field(NamedTuple):
+    """A field of a record, and its property."""
+
+    name: str
+    property: str
+    form: As | type[StrEnum] = As.LITERAL
+
+
+class Layout(NamedTuple):
+    """A type of record: its classes, the fragment that names the thing it describes, and its fields."""
+
+    classes: tuple[str, ...]
+    fragment: str
+    fields: tuple[Field, ...]
+
+
+GROUNDS = (Field("premises", "pm:premise", As.IRIS), Field("evidence", "pm:evidence", As.IRIS))
+
+_ACT = (
+    Field("verb", "pm:verb", enums.Verb),
+    Field("source", "pm:actorSource", enums.Source),
+    Field("by", "prov:wasAssociatedWith", As.AGENT),
+    Field("applied", "pm:applied"),
+    Field("cites", "prov:used", As.IRIS),
+    Field("subject", "pm:forSubject", As.THING),
+)
+
+ENVELOPE = (
+    Field("recorded_at", "dct:created"),
+    Field("agent", "dct:creator", As.AGENT),
+    Field("principal", "pm:principal", As.AGENT),
+    Field("scope", "pm:scope"),
+    Field("origin", "pm:origin", As.IRI),
+    Field("change", "pm:change", As.IRI),
+    Field("position", "pm:position"),
+    Field("nonce", "pm:nonce"),
+)
+
+LAYOUTS: dict[type, Layout] = {
+    records.Statement: Layout(
+        ("pm:Claim", "prov:Entity"),
+        "assertion",
+        (
+            Field("source", "pm:source", enums.Source),
+            Field("kind", "pm:kind", enums.Kind),
+            Field("method", "pm:method", enums.Method),
+            Field("by", "prov:wasAttributedTo", As.AGENT),
+            Field("subject", "dct:subject", As.THING),
+            Field("context", "pm:context"),
+            Field("conversation", "pm:conversation"),
+            Field("message", "pm:message"),
+            Field("owner", "pm:owner", As.AGENT),
+            Field("due", "pm:due"),
+            Field("confidence", "pm:confidence"),
+            Field("observed_at", "pm:observedAt"),
+            Field("valid_from", "pm:validFrom"),
+            Field("valid_until", "pm:validUntil"),
+            Field("contradicts", "pm:contradicts", As.IRIS),
+            Field("revises", "prov:wasRevisionOf", As.IRI),
+        ),
+    ),
+    Reading: Layout(
+        ("pm:Evidence", "prov:Entity"),
+        "evidence",
+        (
+            Field("evidence_type", "pm:evidenceType", enums.EvidenceType),
+            Field("locator", "pm:locator"),
+            Field("fingerprint", "pm:fingerprint"),
+            Field("observed_at", "pm:observedAt"),
+            Field("visibility", "pm:visibility", enums.Visibility),
+            Field("unread", "pm:unread"),
+            Field("branch", "pm:branch"),
+            Field("first_line", "pm:firstLine"),
+            Field("last_line", "pm:lastLine"),
+            Field("span_length", "pm:spanLength"),
+            Field("content_hash", "pm:contentHash"),
+            Field("etag", "pm:etag"),
+            Field("last_modified", "pm:lastModified"),
+            Field("exit_status", "pm:exitStatus"),
+            Field("inputs", "pm:inputs"),
+        ),
+    ),
+    records.Justification: Layout(
+        ("pm:Justification",),
+        "justification",
+        (
+            Field("claim", "pm:justifies", As.IRI),
+            *GROUNDS,
+            Field("observed_at", "pm:observedAt"),
+            Field("until", "pm:horizonUntil"),
+        ),
+    ),
+    records.Addendum: Layout(
+        ("pm:Addendum",),
+        "addendum",
+        (Field("claim", "pm:target", As.IRI), Field("contradicts", "pm:contradicts", As.IRIS)),
+    ),
+    records.Note: Layout(
+        ("pm:Note", "prov:Entity"),
+        "note",
+        (Field("about", "pm:about", As.IRI), Field("role", "pm:role", enums.NoteRole), Field("text", "prov:value")),
+    ),
+    records.Revision: Layout(
+        ("pm:Revision", "prov:Activity"),
+        "revision",
+        (
+            *_ACT,
+            Field("claims", "pm:target", As.IRIS),
+            Field("other", "pm:inFavourOf", As.IRI),
+            Field("valid_from", "pm:validFrom"),
+            Field("valid_until", "pm:validUntil"),
+            Field("context", "pm:context"),
+            Field("withdraws", "pm:withdraws", As.IRIS),
+            Field("reverts", "pm:reverts", As.IRIS),
+            Field("problem", "pm:problem", enums.Problem),
+        ),
+    ),
+    records.Rule: Layout(
+        ("pm:Rule", "prov:Activity"),
+        "rule",
+        (
+            *_ACT,
+            Field("predicate", "pm:forPredicate", As.PREDICATE),
+            Field("many", "pm:manyValued"),
+            Field("changes", "pm:changesOverTime"),
+            Field("asserter", "pm:trusts", As.AGENT),
+            Field("rank", "pm:rank"),
+            Field("into", "pm:mergedInto", As.THING),
+        ),
+    ),
+    records.Clash: Layout(("pm:ConflictRecord",), "conflict", (Field("parties", "pm:party", As.IRIS),)),
+    records.Outcome: Layout(
+        ("pm:Outcome",),
+        "outcome",
+        (
+            Field("claims", "pm:target", As.IRIS),
+            Field("conflict", "pm:inConflict", As.IRI),
+            Field("result", "pm:result", enums.Status),
+            Field("basis", "pm:basis", enums.Basis),
+            Field("other", "pm:rival", As.IRI),
+            Field("action", "pm:action", enums.Action),
+            Field("ends_at", "pm:validUntil"),
+        ),
+    ),
+    records.Check: Layout(
+        ("pm:Check", "prov:Activity"),
+        "check",
+        (Field("evidence", "prov:used", As.IRIS), Field("state", "pm:found", enums.ReceiptState)),
+    ),
+    records.Import: Layout(
+        ("pm:Import", "prov:Activity"),
+        "import",
+        (Field("records", "prov:used", As.IRIS), Field("accepted", "pm:accepted")),
+    ),
+}

@@ -1,0 +1,179 @@
+"""From a record to its nanopublication."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from prov_memory.model.enums import Kind, Method, Verb
+from prov_memory.model.names import is_iri
+from prov_memory.model.records import FORMAT, Addendum, Body, Clash, Entry, Envelope, Justification, Revision, Statement
+from prov_memory.model.values import Doubt, ValueType
+from prov_memory.rdf import iris, trusty
+from prov_memory.rdf.layouts import ENVELOPE, GROUNDS, LAYOUTS, As, Field
+from prov_memory.rdf.terms import Quad, Term, literal
+from prov_memory.rdf.vocab import individual, term
+
+_ENDINGS = (Verb.CORRECT, Verb.SUPERSEDE, Verb.RETRACT)
+
+
+class Nanopub(NamedTuple):
+    """A record with its quads."""
+
+    entry: Entry
+    quads: list[Quad]
+
+
+def mint(body: Body, envelope: Envelope, base: str) -> Nanopub:
+    """Make the nanopublication of a record and name it by its hash."""
+    draft = quads_of(body, envelope, f"{base}np/{trusty.PLACEHOLDER}")
+    code = trusty.code(draft)
+    entry = Entry(f"{base}np/{code}#{LAYOUTS[type(body)].fragment}", envelope, body)
+    return Nanopub(entry, trusty.substituted(draft, trusty.PLACEHOLDER, code))
+
+
+def quads_of(body: Body, envelope: Envelope, nanopub: str) -> list[Quad]:
+    """Every quad of the nanopublication that holds a record, under the given name."""
+    return _Builder(nanopub, envelope).build(body)
+
+
+class _Graph:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.by_subject: dict[str, list[Quad]] = {}
+
+    def add(self, subject: str, curie: str, value: Term) -> None:
+        self.by_subject.setdefault(subject, []).append((subject, term(curie), value, self.name))
+
+
+class _Builder:
+    def __init__(self, nanopub: str, envelope: Envelope) -> None:
+        self.this, self.envelope, self.base = nanopub, envelope, iris.base_of(nanopub)
+        self.graphs = [_Graph(f"{nanopub}#{name}") for name in ("Head", "assertion", "provenance", "pubinfo")]
+        self.head, self.assertion, self.provenance, self.pubinfo = self.graphs
+
+    def build(self, body: Body) -> list[Quad]:
+        layout = LAYOUTS[type(body)]
+        self._frame(layout.classes[0])
+        node = f"{self.this}#{layout.fragment}"
+        graph = self.provenance if isinstance(body, Statement) else self.assertion
+        for name in layout.classes:
+            graph.add(node, "rdf:type", term(name))
+        self._fields(graph, node, layout.fields, body)
+        match body:
+            case Statement():
+                self._statement(node, body)
+            case Justification():
+                graph.add(body.claim, "pm:justification", node)
+                self._derivations(graph, body.claim, body)
+            case Addendum():
+                self._doubts(graph, node, body.doubts)
+            case Revision() if body.applied and body.verb in _ENDINGS:
+                self._ending(node, body)
+            case Clash():
+                graph.add(node, "pm:kind", individual(Kind.CONFLICT))
+        self._activity(attribute=not isinstance(body, Statement))
+        return list(dict.fromkeys(q for each in self.graphs for quads in each.by_subject.values() for q in quads))
+
+    def _frame(self, record_class: str) -> None:
+        self.head.add(self.this, "rdf:type", term("np:Nanopublication"))
+        self.head.add(self.this, "np:hasAssertion", self.assertion.name)
+        self.head.add(self.this, "np:hasProvenance", self.provenance.name)
+        self.head.add(self.this, "np:hasPublicationInfo", self.pubinfo.name)
+        self.pubinfo.add(self.this, "npx:hasNanopubType", term(record_class))
+        self.pubinfo.add(self.this, "pm:formatVersion", literal(FORMAT))
+        self._fields(self.pubinfo, self.this, ENVELOPE, self.envelope)
+
+    def _activity(self, *, attribute: bool) -> None:
+        change, add = self.envelope.change, self.provenance.add
+        agent, principal = (iris.agent(self.base, name) for name in (self.envelope.agent, self.envelope.principal))
+        if attribute:
+            add(self.assertion.name, "prov:wasAttributedTo", agent)
+        add(self.assertion.name, "prov:wasGeneratedBy", change)
+        add(change, "rdf:type", term("prov:Activity"))
+        add(change, "prov:wasAssociatedWith", agent)
+        if agent != principal:
+            add(agent, "prov:actedOnBehalfOf", principal)
+
+    def _fields(self, graph: _Graph, node: str, fields: Iterable[Field], record: object) -> None:
+        for name, curie, form in fields:
+            value = getattr(record, name)
+            if value is not None:
+                for item in value if form is As.IRIS else (value,):
+                    graph.add(node, curie, self._term(form, item))
+
+    def _term(self, form: object, value: Any) -> Term:
+        if form is As.LITERAL:
+            return literal(value)
+        if form is As.IRI or form is As.IRIS:
+            return str(value)
+        if form is As.AGENT:
+            return iris.agent(self.base, value)
+        if form is As.THING:
+            return self._labelled(iris.thing(self.base, self.envelope.scope, value), value)
+        if form is As.PREDICATE:
+            return self._labelled(iris.predicate(self.base, value), value)
+        return individual(value)
+
+    def _labelled(self, iri: str, name: str) -> str:
+        """Keep the name as it was spelt, since its IRI is case-folded."""
+        if not is_iri(name):
+            self.pubinfo.add(iri, "rdfs:label", literal(name))
+        return iri
+
+    def _statement(self, claim: str, body: Statement) -> None:
+        add = self.provenance.add
+        self.assertion.add(claim, "pm:text", literal(body.text))
+        self._triple(body)
+        self._doubts(self.provenance, claim, body.doubts)
+        if body.horizon and body.horizon.until:
+            add(claim, "pm:horizonUntil", literal(body.horizon.until))
+        if body.horizon and body.horizon.condition:
+            add(claim, "pm:horizonCondition", literal(body.horizon.condition))
+        if body.premises or body.evidence:
+            justification = f"{self.this}#justification"
+            add(claim, "pm:justification", justification)
+            add(justification, "rdf:type", term("pm:Justification"))
+            self._fields(self.provenance, justification, GROUNDS, body)
+            self._derivations(self.provenance, claim, body)
+        if body.method is Method.QUOTED:
+            for quoted in (*body.premises, *body.evidence):
+                add(claim, "prov:wasQuotedFrom", quoted)
+        if body.revises:
+            add(claim, "prov:wasDerivedFrom", body.revises)
+            self.pubinfo.add(self.this, "npx:supersedes", iris.nanopub_of(body.revises))
+        for number, (key, value) in enumerate(body.metadata, 1):
+            entry = f"{self.this}#metadata-{number}"
+            add(claim, "pm:metadata", entry)
+            add(entry, "pm:key", literal(key))
+            if value is not None:
+                add(entry, "rdf:value", literal(value))
+
+    def _triple(self, body: Statement) -> None:
+        if body.subject is None or body.predicate is None or body.value is None:
+            return
+        subject, predicate = str(self._term(As.THING, body.subject)), str(self._term(As.PREDICATE, body.predicate))
+        value = iris.value_term(self.base, self.envelope.scope, body.value)
+        if body.value.type is ValueType.REF:
+            self._labelled(str(value), body.value.lexical)
+        self.assertion.by_subject[subject] = [(subject, predicate, value, self.assertion.name)]
+
+    def _doubts(self, graph: _Graph, node: str, doubts: Iterable[Doubt]) -> None:
+        for number, doubt in enumerate(doubts, 1):
+            iri = f"{self.this}#doubt-{number}"
+            graph.add(node, "pm:doubt", iri)
+            graph.add(iri, "pm:reason", individual(doubt.reason))
+            if doubt.note:
+                graph.add(iri, "pm:note", literal(doubt.note))
+
+    @staticmethod
+    def _derivations(graph: _Graph, claim: str, grounds: Statement | Justification) -> None:
+        """Mirror a justification in PROV. The base relation is stated too, for readers that do no inference."""
+        for source in (*grounds.premises, *grounds.evidence):
+            graph.add(claim, "prov:wasDerivedFrom", source)
+        for evidence in grounds.evidence:
+            graph.add(claim, "prov:hadPrimarySource", evidence)
+
+    def _ending(self, revision: str, body: Revision) -> None:
+        for claim in body.claims:
+            self.assertion.add(claim, "prov:wasInvalidatedBy", revision)
+            if body.verb is Verb.RETRACT:
+                self.assertion.add(iris.agent(self.base, body.by), "npx:retracts", iris.nanopub_of(claim))

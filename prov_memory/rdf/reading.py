@@ -1,0 +1,128 @@
+"""From a nanopublication back to its record."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.enums import DoubtReason
+from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Statement
+from prov_memory.model.text import one_line
+from prov_memory.model.times import instant
+from prov_memory.model.values import Doubt, Horizon, Ref, Value, ValueType
+from prov_memory.rdf import iris
+from prov_memory.rdf.layouts import ENVELOPE, GROUNDS, LAYOUTS, As, Field
+from prov_memory.rdf.minting import quads_of
+from prov_memory.rdf.terms import Literal, Quad, Term, literal, nquads
+from prov_memory.rdf.vocab import XSD, members, term
+
+_RECORD_TYPES = {term(layout.classes[0]): record_type for record_type, layout in LAYOUTS.items()}
+
+
+def require_format(nanopub: str, quads: Iterable[Quad]) -> None:
+    """Refuse a nanopublication that is not a prov-memory record of a format that this version reads."""
+    versions = [o for s, p, o, _ in quads if s == nanopub and p == term("pm:formatVersion")]
+    if not versions:
+        raise InvalidInputError("it was not written by prov-memory; only prov-memory exports can be loaded")
+    if versions != [literal(FORMAT)]:
+        found = one_line(str(versions[0][0]))
+        raise InvalidInputError(f"it has format {found} and this version reads format {FORMAT}; upgrade prov-memory")
+
+
+def entry_of(nanopub: str, quads: list[Quad]) -> Entry:
+    """Read the record in a nanopublication.
+
+    The shapes see the union of the graphs. So the record is minted again and must give exactly the same quads,
+    which shows that each statement is in its proper graph and that nothing else came along.
+    """
+    try:
+        entry = _Reader(nanopub, quads).entry()
+        msgspec.json.decode(msgspec.json.encode(entry), type=Entry)  # every field has its declared type
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, msgspec.MsgspecError) as error:
+        raise InvalidInputError(f"it is not a well-formed record ({one_line(str(error))})") from None
+    expected = quads_of(entry.body, entry.envelope, nanopub)
+    for odd, fault in ((set(quads) - set(expected), "does not belong"), (set(expected) - set(quads), "is missing")):
+        if odd:
+            raise InvalidInputError(f"a statement {fault}: {one_line(min(nquads([quad]) for quad in odd))[:400]}")
+    return entry
+
+
+def _python(value: Any) -> Any:
+    return Value(value.lexical, ValueType(value.datatype.removeprefix(XSD))).to_python()
+
+
+class _Reader:
+    def __init__(self, nanopub: str, quads: list[Quad]) -> None:
+        self.this, self.quads = nanopub, quads
+        self.objects: dict[tuple[str, str], list[Term]] = {}
+        claim = nanopub + "#assertion"
+        self.triples = [q for q in quads if q[3] == claim and q[0] != claim]
+        is_claim = any(q[1] == term("pm:text") for q in quads)
+        for quad in quads:
+            if not (is_claim and quad in self.triples):
+                self.objects.setdefault(quad[:2], []).append(quad[2])
+
+    def entry(self) -> Entry:
+        record_type = _RECORD_TYPES[self._one(self.this, "npx:hasNanopubType")]
+        layout = LAYOUTS[record_type]
+        node = f"{self.this}#{layout.fragment}"
+        fields = self._fields(node, layout.fields)
+        if record_type is Statement:
+            fields |= self._statement(node) | self._fields(f"{self.this}#justification", GROUNDS)
+        if record_type in (Statement, Addendum):
+            fields["doubts"] = tuple(
+                Doubt(self._member(DoubtReason, self._one(doubt, "pm:reason")), self._literal(doubt, "pm:note"))
+                for doubt in self._numbered(node, "pm:doubt")
+            )
+        body: Body = record_type(**fields)
+        return Entry(node, Envelope(**self._fields(self.this, ENVELOPE)), body)
+
+    def _statement(self, claim: str) -> dict[str, Any]:
+        until, condition = self._literal(claim, "pm:horizonUntil"), self._literal(claim, "pm:horizonCondition")
+        fields = {
+            "text": self._literal(claim, "pm:text"),
+            "horizon": Horizon(until and instant(until, "horizon"), condition) if until or condition else None,
+            "metadata": tuple(
+                (self._literal(entry, "pm:key"), self._literal(entry, "rdf:value"))
+                for entry in self._numbered(claim, "pm:metadata")
+            ),
+        }
+        for _, predicate, value, _ in self.triples[:1]:
+            fields["predicate"] = self._name(predicate)
+            fields["value"] = Value.of(_python(value) if isinstance(value, Literal) else Ref(self._name(value)))
+        return fields
+
+    def _fields(self, node: str, layout: Iterable[Field]) -> dict[str, Any]:
+        fields = {}
+        for name, curie, form in layout:
+            values = [self._value(form, item) for item in self.objects.get((node, term(curie)), ())]
+            if values:
+                fields[name] = tuple(sorted(values)) if form is As.IRIS else values[0]
+        return fields
+
+    def _value(self, form: As | type[StrEnum], value: Any) -> Any:
+        if form is As.LITERAL:
+            return _python(value)
+        if form is As.AGENT:
+            return iris.agent_name(value)
+        if form is As.THING or form is As.PREDICATE:
+            return self._name(value)
+        return value if isinstance(form, As) else self._member(form, value)
+
+    @staticmethod
+    def _member(enum: type[StrEnum], iri: Term) -> StrEnum:
+        return enum({known: name for name, known in members(enum).items()}[str(iri)])
+
+    def _name(self, iri: str) -> str:
+        return str(self._literal(iri, "rdfs:label") or iri)
+
+    def _one(self, node: str, curie: str) -> Any:
+        return self.objects[node, term(curie)][0]
+
+    def _literal(self, node: str, curie: str) -> Any:
+        return _python(self._one(node, curie)) if (node, term(curie)) in self.objects else None
+
+    def _numbered(self, node: str, curie: str) -> list[str]:
+        return sorted(map(str, self.objects.get((node, term(curie)), ())), key=lambda iri: (len(iri), iri))

@@ -1,0 +1,125 @@
+"""Keeping graphs in step with the ledger, and choosing the one that a reader may query."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from prov_memory.errors import StoreError
+from prov_memory.model import times
+from prov_memory.model.gate import OWNER, Gate
+from prov_memory.model.progress import Progress
+from prov_memory.recall.reader import Reader
+from prov_memory.recall.view import describe
+from prov_memory.storage.graph import Answer, Batch, Graph, Oxigraph
+from prov_memory.storage.graph_folder import graph_folder
+from prov_memory.storage.ledger import Ledger
+from prov_memory.storage.tables import Tables
+
+T = TypeVar("T")
+
+_BATCH = 2_000
+_CACHED = 8
+
+
+def catch_up(graph: Graph, tables: Tables, gate: Gate, progress: Progress | None = None) -> None:
+    """Bring a graph up to a snapshot of the ledger, with what `gate` lets through."""
+    store, reader = tables.meta("origin"), Reader(tables, gate, times.now())
+    position = graph.position(store) or ""
+    n = int(place) if (place := position.partition(" ")[0]).isdigit() else 0
+    if position != tables.feed_token(n):
+        graph.clear()
+        n = 0
+        graph.apply(Batch(store, tables.feed_token(n)))
+    while rows := tables.feed(n, _BATCH):
+        n = rows[-1].n
+        batch = Batch(store, tables.feed_token(n))
+        rows = [row for row in rows if gate.sees(row.scope)]
+        added = {row.seq for row in rows if row.added}
+        batch.nanopubs = [trig for entry, trig in tables.stored(None, added) if reader.shows(entry)]
+        for node in tables.nodes_at({row.seq for row in rows if not row.added}):
+            description = describe(reader, node)
+            batch.added += description.triples
+            if tables.seq(node.iri) not in added:
+                batch.outdated += description.subjects
+                batch.dropped += description.dropped
+        graph.apply(batch)
+        if progress and added:
+            progress("Updating the graph", max(added), tables.size())
+
+
+class Graphs:
+    """The store's shared graph, and graphs in memory for readers who may not see all of it."""
+
+    def __init__(self, ledger: Ledger, folder: Path | None) -> None:
+        self._ledger = ledger
+        self._folder = graph_folder(folder) if folder else None
+        self._private = lru_cache(_CACHED)(lambda gate: (threading.Lock(), Oxigraph()))
+
+    def query(self, gate: Gate, text: str, prefixes: Mapping[str, str]) -> Answer:
+        """Run a query over what `gate` lets through, as of now."""
+        if self._sees_all(gate):
+            # Asked again once the graph has caught up: something hidden may have been written in between.
+            answer = self.using(lambda graph: graph.query(text, prefixes) if self._sees_all(gate) else None)
+            if answer is not None:
+                return answer
+        with self._in_memory(gate) as graph:
+            return self._caught_up(graph, gate, None).query(text, prefixes)
+
+    def using(self, work: Callable[[Graph], T]) -> T:
+        """Do `work` on the shared graph once it has caught up."""
+        if self._folder:
+            with self._folder.turn() as graph, suppress(OSError):
+                if graph:
+                    return self._repairing(graph, work, None)
+        with self._in_memory(OWNER) as graph:  # the folder is busy, full or read-only
+            return work(self._caught_up(graph, OWNER, None))
+
+    def sync(self, *, wait: bool, progress: Progress | None = None) -> None:
+        """Bring `graph/` up to date and let go of it. Without `wait`, only if nobody else has it."""
+        if self._folder is None:
+            return
+        try:
+            with self._folder.turn(wait=wait) as graph:
+                if graph is None:
+                    raise OSError("another program has it open, or its folder cannot be written")
+                self._repairing(graph, lambda _: None, progress)
+        except OSError as error:
+            if wait:
+                raise StoreError(f"cannot update the store's graph/: {error}; the ledger is unharmed") from None
+        finally:
+            self._folder.release(wait=wait)
+
+    def close(self) -> None:
+        """Let go of every graph."""
+        self._private.cache_clear()
+        if self._folder:
+            self._folder.release(wait=False)
+
+    def _repairing(self, graph: Graph, work: Callable[[Graph], T], progress: Progress | None) -> T:
+        with suppress(OSError):
+            return work(self._caught_up(graph, OWNER, progress))
+        graph.clear()  # it is damaged, and the ledger has all that it held
+        return work(self._caught_up(graph, OWNER, progress))
+
+    def _caught_up(self, graph: Graph, gate: Gate, progress: Progress | None) -> Graph:
+        with self._ledger.reading() as tables:
+            catch_up(graph, tables, gate, progress)
+        return graph
+
+    @contextmanager
+    def _in_memory(self, gate: Gate) -> Iterator[Graph]:
+        lock, graph = self._private(gate)
+        with lock:
+            yield graph
+
+    def _sees_all(self, gate: Gate) -> bool:
+        if gate.scopes is None:
+            return True
+        with self._ledger.reading() as tables:
+            return all(
+                gate.sees(scope) and (not restricted or gate.owns(scope, principal))
+                for scope, principal, restricted in tables.writers()
+            )

@@ -1,0 +1,162 @@
+"""The trail of a claim, and the changes of a store."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+import msgspec
+
+from prov_memory.belief.node import Node
+from prov_memory.belief.tables import Link
+from prov_memory.errors import NotFoundError
+from prov_memory.model import records
+from prov_memory.model.answers import Change, Event
+from prov_memory.model.claim import Claim, ClaimRef
+from prov_memory.model.enums import NoteRole, Source, Status, Verb
+from prov_memory.model.names import CHANGE_PREFIX, code_prefix, id_of
+from prov_memory.model.records import Entry
+from prov_memory.model.result import Listing
+from prov_memory.model.text import quoted
+from prov_memory.model.times import TimeLike, instant
+from prov_memory.recall.reader import Reader
+from prov_memory.recall.relations import shown
+
+_PAGE = 200
+_REPLACING = (Verb.CORRECT, Verb.SUPERSEDE)
+_LOSSES = (Status.DEFEATED, Status.SUPERSEDED)
+_VERBS = {
+    records.Import: Verb.LOAD,
+    records.Check: Verb.CHECK,
+    records.Outcome: Verb.RECONSIDER,
+    records.Clash: Verb.RECONSIDER,
+}
+
+
+def change(reader: Reader, address: str) -> Change | None:
+    """A change, with its claims as they are now. None if none of it is visible."""
+    entries = [entry for entry in reader.tables.of_change(address) if reader.shows(entry)]
+    if not entries:
+        return None
+    envelope = entries[0].envelope
+    acts = [entry.body for entry in entries if isinstance(entry.body, records.Act)]
+    written = [entry for entry in entries if isinstance(entry.body, records.Statement)]
+    about = _claim_of(acts[0]) if acts else written[0].iri if written else getattr(entries[-1].body, "claim", None)
+    node = reader.visible(about) if about else None
+    affected = set(reader.tables.restated_at(envelope.recorded_at)) - {about}
+    author = acts[0] if acts else node.claim if node and written else None
+    applied = not acts or acts[0].applied
+    return Change(
+        id=id_of(envelope.change),
+        verb=acts[0].verb if acts else _VERBS.get(type(entries[0].body), Verb.REMEMBER),
+        by=author.by if author else envelope.agent,
+        source=author.source if author else None,
+        reason=reader.note(envelope.change, NoteRole.REASON),
+        recorded_at=envelope.recorded_at,
+        applied=applied,
+        objection=None if applied else "somebody with more standing must decide it",
+        claim=reader.claim(node) if node else None,
+        affected=shown(reader, affected),
+    )
+
+
+def changes(reader: Reader, place: int) -> tuple[list[Change], int]:
+    """The next visible changes after a place in the ledger, and the place at which they end."""
+    found: list[Change] = []
+    while not found and (rows := reader.tables.changes_after(place, reader.gate.scopes, _PAGE)):
+        ids = dict.fromkeys(each for _, each in rows)
+        found += filter(None, (change(reader, each) for each in ids))
+        place = max(rows[-1][0], _last_place(reader, rows[-1][1]))
+    return found, place
+
+
+def place_of(reader: Reader, after: Change | ClaimRef | TimeLike) -> int:
+    """The place in the ledger of a claim, of the end of a change, or of a time."""
+    if isinstance(after, Claim) or (isinstance(after, str) and code_prefix(after)):
+        return reader.tables.seq(reader.find(after).iri) or 0
+    if isinstance(after, Change) or (isinstance(after, str) and after.startswith(CHANGE_PREFIX)):
+        address = after.id if isinstance(after, Change) else after
+        if not any(map(reader.shows, reader.tables.of_change(address))):
+            raise NotFoundError(f"there is no change {quoted(address)} here; check the id")
+        return _last_place(reader, address)
+    return reader.tables.last_seq_at(instant(after, "after"))
+
+
+def _last_place(reader: Reader, address: str) -> int:
+    return reader.tables.seq(reader.tables.of_change(address)[-1].iri) or 0
+
+
+def _claim_of(act: records.Act) -> str | None:
+    if not isinstance(act, records.Revision):
+        return None
+    return (act.applied and act.other) or (
+        act.claims[0] if len(act.claims) == 1 and act.verb is not Verb.SPLIT else None
+    )
+
+
+def history(reader: Reader, node: Node) -> Listing[Event]:
+    """All that happened to a claim, and to those that it replaced or was replaced by, oldest first."""
+    chain, known = [node], {node.iri}
+    events: list[tuple[tuple[datetime, int], Event]] = []
+    for member in chain:
+        entries = [entry for entry in reader.tables.linked_entries(member.iri, Link.ABOUT) if reader.shows(entry)]
+        events += _events(reader, member, entries)
+        relatives = [iri for entry in entries for iri in _replacements(entry.body) if iri not in known]
+        known.update(relatives)
+        chain += filter(None, map(reader.visible, dict.fromkeys(relatives)))
+    return Listing(event for _, event in sorted(events, key=lambda each: each[0]))
+
+
+def _replacements(body: records.Body) -> tuple[str, ...]:
+    if isinstance(body, records.Revision) and body.verb in _REPLACING and body.other:
+        return (*body.claims, body.other)
+    if isinstance(body, records.Outcome) and body.result is Status.SUPERSEDED and body.other:
+        return (*body.claims, body.other)
+    return ()
+
+
+def _events(reader: Reader, node: Node, entries: list[Entry]) -> Iterator[tuple[tuple[datetime, int], Event]]:
+    states = reader.tables.states(node.iri)
+    times = [since for since, _ in states]
+
+    def event(at: datetime, entry: Entry | None) -> tuple[tuple[datetime, int], Event]:
+        state = states[max(bisect_right(times, at) - 1, 0)][1]
+        claim = reader.claim(msgspec.structs.replace(node, state=state), now=at)
+        verb, by, source = _deed(entry, node) if entry else (Verb.RECONSIDER, None, None)
+        act = entry.body if entry and isinstance(entry.body, records.Act) else None
+        reason = reader.note(entry.envelope.change, NoteRole.REASON) if entry and act else None
+        if entry and act and (proposal := reader.note(entry.envelope.change, NoteRole.PROPOSAL)):
+            reason = f"{reason} (proposed: {proposal})"
+        address = entry and (entry.iri if isinstance(entry.body, records.Outcome) else entry.envelope.change)
+        return (at, entry.envelope.position if entry else 0), Event(
+            id=id_of(address) if address else None,
+            at=at,
+            claim=claim,
+            verb=verb,
+            by=by,
+            source=source,
+            reason=reason if by else claim.cause,
+            applied=act.applied if act else True,
+            status=state.status,
+        )
+
+    own = [Entry(node.iri, node.envelope, node.claim)]
+    own += [entry for entry in entries if node.iri not in _replacements(entry.body)[-1:]]
+    deeds = {(e.envelope.change, _deed(e, node)): e for e in reversed(own)}  # one event for records that are one deed
+    acted = {entry.envelope.recorded_at for entry in own if isinstance(entry.body, records.Act)}
+    turns = {since for (_, before), (since, after) in pairwise(states) if before.status is not after.status}
+    for entry in deeds.values():
+        at, body = entry.envelope.recorded_at, entry.body
+        if not isinstance(body, records.Outcome) or (at not in acted and (at in turns or body.result in _LOSSES)):
+            yield event(at, entry)
+    for at in sorted(turns - {entry.envelope.recorded_at for entry in own}):
+        yield event(at, None)
+
+
+def _deed(entry: Entry, node: Node) -> tuple[Verb, str | None, Source | None]:
+    body = entry.body
+    if isinstance(body, records.Act):
+        return body.verb, body.by, body.source
+    if type(body) in _VERBS:
+        return _VERBS[type(body)], None, None
+    return Verb.REMEMBER, node.claim.by, node.claim.source

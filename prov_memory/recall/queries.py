@@ -1,0 +1,85 @@
+"""SPARQL for callers: Python values in, Python values out."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.answers import Rows
+from prov_memory.model.claim import Claim
+from prov_memory.model.names import code_prefix, is_iri
+from prov_memory.model.text import quoted, required, storable
+from prov_memory.model.values import Value, ValueType
+from prov_memory.rdf import iris, resources, sparql
+from prov_memory.rdf.terms import STRING, Literal, Term
+from prov_memory.rdf.vocab import PREFIXES, XSD, individual
+from prov_memory.recall.reader import Reader
+
+if TYPE_CHECKING:
+    from prov_memory.storage.graph import Answer
+
+_LONGEST = 1_000_000
+
+
+def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -> tuple[str, dict[str, str]]:
+    """The text to run for a query or the name of a shipped one, and the prefixes that it may use."""
+    query = required(query, "the query", _LONGEST)
+    if len(query.split()) == 1 and "{" not in query and "<" not in query:
+        query = _shipped(query.strip().removesuffix(".rq"))
+    if not isinstance(bindings, Mapping | None):
+        raise InvalidInputError(f"bindings must be a dict of variable names and values, not {quoted(bindings)}")
+    base = reader.tables.meta("base")
+    things = iris.thing(base, reader.gate.scope, "x").removesuffix("x")
+    prefixes = {**PREFIXES, "id": things, "property": base + "property/", "agent": base + "agent/"}
+    terms = {str(name).lstrip("?$"): _term(reader, base, value) for name, value in (bindings or {}).items()}
+    return sparql.prepared(query, terms, prefixes), prefixes
+
+
+def _shipped(name: str) -> str:
+    if name not in resources.queries():
+        raise InvalidInputError(f"{quoted(name)} is neither SPARQL nor one of: {', '.join(resources.queries())}")
+    return resources.queries()[name]
+
+
+def _term(reader: Reader, base: str, given: object) -> Term:
+    if isinstance(given, Claim):
+        return given.iri
+    if isinstance(given, StrEnum):
+        return individual(given)
+    if hasattr(given, "n3"):  # an rdflib term says for itself what it is
+        if not hasattr(given, "datatype"):
+            return iris.well_formed(str(given))
+        return Literal(
+            storable(str(given)), iris.well_formed(str(given.datatype or STRING)), getattr(given, "language", None)
+        )
+    if isinstance(given, str):
+        if is_iri(given):
+            return iris.well_formed(given)
+        if code_prefix(given) and (entry := reader.record(given)):
+            return entry.iri
+        return Literal(storable(given))
+    return iris.value_term(base, reader.gate.scope, Value.of(given, "a binding"))
+
+
+def result(answer: "Answer") -> Any:
+    """An answer as callers get it: `Rows`, a bool or an rdflib graph."""
+    if isinstance(answer, bool):
+        return answer
+    if isinstance(answer, list):
+        from prov_memory.rdf.to_rdflib import graph_of
+
+        return graph_of(answer)
+    rows = (dict(zip(answer.variables, map(_python, row), strict=True)) for row in answer.rows)
+    return Rows(rows, answer.variables)
+
+
+def _python(term: Term | None) -> Any:
+    if not isinstance(term, Literal):
+        return term
+    datatype = term.datatype.removeprefix(XSD)
+    with suppress(ValueError, ArithmeticError):
+        if datatype in ("double", "float"):
+            return float(term.lexical)
+        return Value(term.lexical, ValueType(datatype)).to_python()
+    return term.lexical

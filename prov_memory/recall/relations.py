@@ -1,0 +1,63 @@
+"""Lineage and open conflicts: the graph finds the claims, and the reader shows those that it may."""
+
+from collections.abc import Iterable
+
+from prov_memory.belief.node import Node
+from prov_memory.model.answers import Conflict, Lineage
+from prov_memory.model.claim import Claim
+from prov_memory.model.enums import Action, Source, Status
+from prov_memory.model.names import id_of
+from prov_memory.model.result import Listing
+from prov_memory.model.text import inline
+from prov_memory.recall.reader import Reader
+
+_NAMED = 4
+
+
+def lineage(reader: Reader, root: Node, found: Iterable[str]) -> Lineage:
+    """The lineage of `root` among the claims that `why.rq` found. It stops at a premise that is hidden."""
+    unvisited = set(found) - {root.iri}
+    nodes = [root]
+    for node in nodes:
+        premises = [iri for iri in node.premises if iri in unvisited]
+        unvisited.difference_update(premises)
+        nodes += filter(None, map(reader.visible, premises))
+    claims = [reader.claim(node) for node in nodes]
+    return Lineage(claims[0], Listing(claims[1:]), Listing(each for claim in claims for each in claim.evidence))
+
+
+def shown(reader: Reader, iris: Iterable[str]) -> Listing[Claim]:
+    """Those of the claims that are visible, oldest first."""
+    nodes = sorted(filter(None, map(reader.visible, set(iris))), key=lambda node: node.envelope.order)
+    return Listing(map(reader.claim, nodes))
+
+
+def conflicts(reader: Reader, found: Iterable[tuple[str, str]]) -> Listing[Conflict]:
+    """The conflicts that `conflicts.rq` found, as pairs of a conflict and a claim."""
+    members: dict[str, list[str]] = {}
+    for conflict, claim in found:
+        members.setdefault(conflict, []).append(claim)
+    results = []
+    for iri, claims in members.items():
+        disputed = Listing(claim for claim in shown(reader, claims) if claim.status is Status.DISPUTED)
+        if len(disputed) > 1:
+            action = disputed[0].action or Action.ASK
+            results.append(Conflict(id_of(iri), iri, disputed, action, _question(action, disputed)))
+    return Listing(sorted(results, key=lambda conflict: (conflict.claims[0].recorded_at, conflict.id)))
+
+
+def _question(action: Action, claims: Listing[Claim]) -> str:
+    sides = _either((f'"{inline(claim.text)}" ({claim.source}, {inline(claim.by, 40)})' for claim in claims), "or")
+    if action is Action.ASK:
+        return f"Which is right: {sides}?"
+    if action is Action.RERUN:
+        sources = (inline(each.label) for claim in claims if claim.source is Source.TOOL for each in claim.evidence)
+        return f"Run or read {_either(sources, 'and')} again to see which holds: {sides}."
+    return f"These guesses disagree, so rely on none of them: {sides}."
+
+
+def _either(items: Iterable[str], word: str) -> str:
+    distinct = list(dict.fromkeys(items))
+    if len(distinct) > _NAMED:
+        distinct[_NAMED - 1 :] = [f"{len(distinct) - _NAMED + 1:,} others"]
+    return f" {word} ".join(filter(None, (", ".join(distinct[:-1]), *distinct[-1:])))

@@ -1,0 +1,108 @@
+"""`recall` and `claims`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from prov_memory.belief.node import Node
+from prov_memory.belief.rules import Rules
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
+from prov_memory.model.claim import Claim
+from prov_memory.model.enums import LIVE, ONCE_TRUE, Kind, Status
+from prov_memory.model.filters import Selection
+from prov_memory.model.names import id_of, name_key
+from prov_memory.model.text import inline, quoted
+from prov_memory.recall.reader import Reader
+from prov_memory.receipts.permissions import Permissions
+
+PAGE = 200
+_MOST = 2**31
+
+
+class Request(NamedTuple):
+    """The arguments of a recall, read."""
+
+    query: str | None
+    selection: Selection
+    limit: int
+    budget: int | None
+
+
+def request(query: object, selection: Selection, *, limit: object, budget: object, audience: object) -> Request:
+    """Read the arguments of a recall."""
+    if not isinstance(query, str | None):
+        raise InvalidInputError(f"query must be a string, not {quoted(query)}")
+    if audience not in ("agent", "external"):
+        raise InvalidInputError(f"{quoted(audience)} is not a valid audience; use one of: agent, external")
+    statuses = LIVE | ONCE_TRUE if selection.at else LIVE
+    if audience == "external":
+        kinds = frozenset(Kind) if selection.kinds is None else selection.kinds
+        selection, statuses = replace(selection, kinds=kinds - {Kind.HYPOTHESIS}), statuses - {Status.DISPUTED}
+    return Request(
+        query if query and query.strip() else None,
+        replace(selection, statuses=statuses, bearing=True),
+        positive(limit, "limit"),
+        None if budget is None else positive(budget, "budget"),
+    )
+
+
+def positive(given: object, field: str) -> int:
+    """Read a count of at least 1."""
+    if isinstance(given, bool) or not isinstance(given, int) or given < 1:
+        raise InvalidInputError(f"{field} must be a whole number of at least 1, not {quoted(given)}")
+    return min(given, _MOST)
+
+
+def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissions) -> Recall:
+    """The claims that fit a request best, with what a look around them notices."""
+    as_of = asked.selection.as_of
+    nodes = reader.tables.best(asked.query, _merged(reader, asked.selection), reader.gate.scopes, asked.limit)
+    claims = [reader.claim(node, now=as_of, notices=() if as_of else _rivals_elsewhere(reader, node)) for node in nodes]
+    return _within_budget(claims, asked.budget)
+
+
+def page(reader: Reader, selection: Selection, after: int) -> list[Node]:
+    """The next claims that match, oldest first."""
+    return reader.tables.page(_merged(reader, selection), reader.gate.scopes, after, PAGE)
+
+
+def _merged(reader: Reader, selection: Selection) -> Selection:
+    """A name that was merged into another still finds its claims."""
+    if not selection.subjects or selection.as_of:
+        return selection
+    rules = Rules(reader.tables)
+    current = {name_key(rules.current_name(reader.gate.scope, name)) for name in selection.subjects}
+    return replace(selection, subjects=selection.subjects | current)
+
+
+def _rivals_elsewhere(reader: Reader, node: Node) -> tuple[str, ...]:
+    """Word of a claim in another visible scope that gives another value. Scopes never conflict with each other."""
+    value, scopes = node.claim.value, reader.gate.scopes
+    if (
+        value is None
+        or scopes == frozenset({node.scope})
+        or Rules(reader.tables).many(node.scope, node.claim.predicate or "")
+    ):
+        return ()
+    for other in reader.tables.elsewhere(node, scopes):
+        if other.claim.value and other.claim.value.key != value.key:
+            said = f'{other.claim.source} claim {id_of(other.iri)} "{inline(other.claim.text, 60)}"'
+            return (f"scope {inline(other.scope, 40)} differs: {said}",)
+    return ()
+
+
+def _within_budget(claims: list[Claim], budget: int | None) -> Recall:
+    """The best claims whose text fits in `budget` characters. A claim is kept whole or left out."""
+    whole = Recall(claims)
+    if budget is None or len(str(whole)) <= budget:
+        return whole
+    least = len(left_out(len(claims)) if claims else NOTHING_KNOWN)
+    if budget < least:
+        raise InvalidInputError(f"a budget of {budget} characters has no room for any answer; give at least {least}")
+    kept, room = [], budget - least
+    for claim in claims:
+        if (size := len(str(claim)) + 1) <= room:
+            kept.append(claim)
+            room -= size
+    return Recall(kept, len(claims) - len(kept))

@@ -1,0 +1,136 @@
+"""The graph that answers SPARQL, and its Oxigraph implementation."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import pyoxigraph as ox
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import one_line
+from prov_memory.rdf.sparql import syntax_error
+from prov_memory.rdf.terms import Literal, Term, Triple, from_oxigraph, ntriples
+from prov_memory.rdf.vocab import term
+
+_POSITION = term("pm:ledgerPosition")
+
+
+@dataclass
+class Batch:
+    """A step in following the ledger. Applying it twice does no harm."""
+
+    store: str
+    position: str
+    nanopubs: list[bytes] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
+    """Subjects whose triples in the default graph are replaced."""
+    dropped: list[Triple] = field(default_factory=list)
+    added: list[Triple] = field(default_factory=list)
+
+
+class Solutions(NamedTuple):
+    """The answer to a SELECT query."""
+
+    variables: tuple[str, ...]
+    rows: list[tuple[Term | None, ...]]
+
+
+Answer = Solutions | bool | list[Triple]
+
+
+class Graph(Protocol):
+    """A triple store that follows the ledger."""
+
+    def position(self, store: str) -> str | None:
+        """The position of the last batch that was applied."""
+
+    def apply(self, batch: Batch) -> None:
+        """Apply a batch. Its position is never stored without its quads."""
+
+    def clear(self) -> None:
+        """Start again from nothing."""
+
+    def query(self, text: str, prefixes: Mapping[str, str]) -> Answer:
+        """Run a query that `rdf.sparql.prepared` has passed."""
+
+    def quads(self) -> Iterator[str]:
+        """Every quad but the position, spelt as this store spells it."""
+
+
+class Oxigraph:
+    """An embedded Oxigraph, in a folder or in memory. The folder is locked until `close`."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._store = ox.Store(folder)
+
+    def close(self) -> None:
+        """Oxigraph lets go of its folder only when the last reference to it goes; no method hands one out."""
+        self._store = ox.Store()
+
+    def position(self, store: str) -> str | None:
+        """See `Graph.position`."""
+        positions = [str(getattr(quad.object, "value", "")) for quad in self._positions(store)]
+        return max(positions, key=lambda token: (token.find(" "), token), default=None)
+
+    def apply(self, batch: Batch) -> None:
+        """See `Graph.apply`."""
+        before = self._positions(batch.store)
+        stale = [quad for subject in batch.outdated for quad in self._about(subject, None)]
+        if stale or batch.dropped:
+            gone = "".join(f"{quad.triple} .\n" for quad in stale) + ntriples(batch.dropped)
+            self._store.update(f"DELETE DATA {{\n{gone}}}")
+        view = ntriples([*batch.added, (batch.store, _POSITION, Literal(batch.position))])
+        self._store.load(b"".join([*batch.nanopubs, view.encode()]), ox.RdfFormat.TRIG, lenient=True)
+        for quad in before:
+            if quad.object != ox.Literal(batch.position):
+                self._store.remove(quad)
+
+    def clear(self) -> None:
+        """See `Graph.clear`. The files go too, since Oxigraph leaves removed text in them."""
+        import shutil
+
+        self.close()
+        if self._folder:
+            shutil.rmtree(self._folder)
+            self._folder.mkdir(mode=0o700)
+            self._store = ox.Store(self._folder)
+
+    def query(self, text: str, prefixes: Mapping[str, str]) -> Answer:
+        """See `Graph.query`."""
+        try:
+            return _answer(self._store.query(text, prefixes=dict(prefixes)))
+        except SyntaxError as error:
+            refusal = syntax_error(error)
+        except RuntimeError as error:
+            if "corrupt" in str(error).lower():
+                raise OSError(str(error)) from None
+            refusal = InvalidInputError(f"the query cannot be run: {one_line(str(error))[:200]}")
+        raise refusal  # outside the handler, so that no traceback keeps the store open
+
+    def quads(self) -> Iterator[str]:
+        """See `Graph.quads`."""
+        return (str(quad) for quad in self._store if quad.predicate.value != _POSITION)
+
+    def _positions(self, store: str) -> list[ox.Quad]:
+        return self._about(store, ox.NamedNode(_POSITION))
+
+    def _about(self, subject: str, predicate: ox.NamedNode | None) -> list[ox.Quad]:
+        return list(self._store.quads_for_pattern(ox.NamedNode(subject), predicate, None, ox.DefaultGraph()))
+
+
+def _answer(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples) -> Answer:
+    if isinstance(result, ox.QueryBoolean):
+        return bool(result)
+    if isinstance(result, ox.QueryTriples):
+        return [(str(_term(each.subject)), each.predicate.value, _term(each.object)) for each in result]
+    variables = tuple(variable.value for variable in result.variables)
+    places = range(len(variables))
+    return Solutions(variables, [tuple(None if row[i] is None else _term(row[i]) for i in places) for row in result])
+
+
+def _term(node: Any) -> Term:
+    if isinstance(node, ox.Triple):
+        return Literal(str(node))
+    return str(node) if isinstance(node, ox.BlankNode) else from_oxigraph(node)

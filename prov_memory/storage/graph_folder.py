@@ -1,0 +1,134 @@
+"""Taking turns at `graph/`, which Oxigraph lets only one process open.
+
+A process keeps the graph open between reads, and lets go when it has been idle for a moment or another process asks.
+Asking is holding a second lock, the queue, while waiting for the first. Whoever let go must queue like the rest.
+"""
+
+import atexit
+import os
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from prov_memory.storage.graph import Oxigraph
+
+_IDLE = 0.5
+_POLL = 0.02
+_PATIENCE = 30.0
+
+_folders: dict[Path, "GraphFolder"] = {}
+_opened_here = False
+_unsafe = False
+"""Set in the child of a process that has opened a graph: RocksDB would wait for threads that a fork does not copy."""
+
+
+def graph_folder(store: Path) -> "GraphFolder":
+    """The one `GraphFolder` of a store in this process."""
+    return _folders.get(store) or _folders.setdefault(store, GraphFolder(store))
+
+
+class GraphFolder:
+    """A store's `graph/`, for all the handles and threads of one process."""
+
+    def __init__(self, store: Path) -> None:
+        self._path = store / "graph"
+        self._lock = FileLock(store / "graph.lock", thread_local=False)
+        self._queue = FileLock(store / "graph.queue", thread_local=False)
+        self._mutex = threading.RLock()
+        self._graph: Oxigraph | None = None
+        self._used = self._looked = 0.0
+
+    @contextmanager
+    def turn(self, *, wait: bool = True) -> Iterator[Oxigraph | None]:
+        """The graph, for this thread alone. None if it is busy, read-only or open in another program."""
+        if _unsafe or not self._mutex.acquire(blocking=wait):
+            yield None
+            return
+        try:
+            yield self._graph or self._open(_PATIENCE if wait else 0)
+        finally:
+            self._used = time.monotonic()
+            if self._graph and self._used - self._looked > _POLL and self._asked():
+                self.release()
+            self._mutex.release()
+
+    def release(self, *, wait: bool = True) -> None:
+        """Let go of the graph now; or, without `wait`, leave that to the thread that is using it."""
+        if not _unsafe and self._mutex.acquire(blocking=wait):
+            try:
+                if self._graph:
+                    self._graph.close()
+                    self._graph = None
+                    self._lock.release()
+            finally:
+                self._mutex.release()
+
+    def _open(self, patience: float) -> Oxigraph | None:
+        global _opened_here
+        try:
+            with self._queue.acquire(timeout=patience, poll_interval=_POLL / 4):
+                self._lock.acquire(timeout=patience, poll_interval=_POLL / 4)
+        except OSError:  # a time-out is one
+            return None
+        try:
+            _opened_here = True
+            self._graph = self._opened()
+        except (OSError, RuntimeError):
+            return None
+        finally:
+            if self._graph is None:
+                self._lock.release()
+        self._looked = time.monotonic()
+        threading.Thread(target=self._watch, args=(self._graph,), name="prov-memory graph", daemon=True).start()
+        return self._graph
+
+    def _opened(self) -> Oxigraph:
+        try:
+            self._path.mkdir(mode=0o700, exist_ok=True)
+            return Oxigraph(self._path)
+        except (OSError, RuntimeError) as error:
+            if "LOCK" in str(error):  # another program has it open, which is no damage
+                raise
+        if self._path.is_dir():
+            shutil.rmtree(self._path)
+        else:
+            self._path.unlink()
+        self._path.mkdir(mode=0o700)
+        return Oxigraph(self._path)
+
+    def _asked(self) -> bool:
+        self._looked = time.monotonic()
+        if not self._path.is_dir():  # it was deleted; taking a lock would make the store's folder again
+            return True
+        try:
+            with self._queue.acquire(timeout=0):
+                return False
+        except OSError:
+            return True
+
+    def _watch(self, graph: Oxigraph) -> None:
+        while self._graph is graph:
+            time.sleep(_POLL)
+            with self._mutex:
+                if self._graph is graph and (time.monotonic() - self._used > _IDLE or self._asked()):
+                    self.release()
+
+
+@atexit.register
+def _release_all() -> None:
+    for folder in list(_folders.values()):
+        folder.release(wait=False)
+
+
+def _in_child() -> None:
+    global _unsafe
+    _unsafe = _opened_here
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_release_all, after_in_child=_in_child)

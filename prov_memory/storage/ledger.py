@@ -1,0 +1,22 @@
+"""What the rest of the package needs from a ledger."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from prov_memory.storage.tables import Tables
+
+
+class Ledger(Protocol):
+    """The durable copy of every record, with the belief state derived from it. Safe across threads and processes."""
+
+    def reading(self) -> AbstractContextManager[Tables]:
+        """A snapshot. It holds up no writer."""
+
+    def writing(self) -> AbstractContextManager[Tables]:
+        """A transaction that no other writer runs beside. Once the block has ended without error, it is on disk."""
+
+    def damage(self) -> list[str]:
+        """What the database's own checks find wrong."""
+
+    def close(self) -> None:
+        """Let go of every connection."""

@@ -1,0 +1,61 @@
+"""Deriving every view again from the bytes of the records."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
+
+from prov_memory.belief.replay import pass_time, replay_change
+from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.model.progress import Progress, tracked
+from prov_memory.model.records import Entry
+from prov_memory.rdf import formats, reading, trusty
+from prov_memory.rdf.terms import Quad
+from prov_memory.storage import schema
+from prov_memory.storage.records import Row
+from prov_memory.storage.tables import Tables
+
+
+def opened(row: Row) -> tuple[Entry, list[Quad]]:
+    """The record in a row, if its bytes are still those that its code was made from."""
+    try:
+        quads = list(formats.parse(row.trig))
+        if not quads or not trusty.holds(quads, row.code):
+            raise InvalidInputError("its content does not match its hash")
+        return reading.entry_of(quads[0][3].partition("#")[0], quads), quads
+    except InvalidInputError as error:
+        raise StoreError(
+            f"record {row.seq} ({row.code[:12]}) was altered: {error}; restore the ledger from a backup or an export"
+        ) from None
+
+
+def rebuild(tables: Tables, until: datetime | None = None, progress: Progress | None = None) -> None:
+    """Replace the views with a replay of the records, then let time pass up to `until`."""
+    for name, statements in schema.VIEWS.items():
+        tables.db.execute(f"DROP TABLE IF EXISTS {name}")
+        for statement in statements:
+            tables.db.execute(statement)
+    tables.set_meta("views", str(schema.VIEWS_VERSION))
+    tables.set_meta("generation", secrets.token_hex(8))
+    rows = tracked(tables.rows(), progress, "Replaying", tables.size())
+    for now, steps in groupby(_timed((row, opened(row)[0]) for row in rows), key=lambda step: step[0]):
+        replay_change(tables, now, _indexed(tables, now, steps))
+    if until:
+        pass_time(tables, until)
+
+
+def _timed(records: Iterable[tuple[Row, Entry]]) -> Iterator[tuple[datetime, Row, Entry]]:
+    """Records with the time at which they entered the store. A held one enters with the import that follows it."""
+    held: list[tuple[Row, Entry]] = []
+    for row, entry in records:
+        held.append((row, entry))
+        if not row.held:
+            yield from ((entry.envelope.recorded_at, *each) for each in held)
+            held.clear()
+
+
+def _indexed(tables: Tables, now: datetime, steps: Iterable[tuple[datetime, Row, Entry]]) -> Iterator[Entry]:
+    for _, row, entry in steps:
+        tables.index(row.seq, entry, now)
+        if not row.held:
+            yield entry

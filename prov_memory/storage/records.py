@@ -1,0 +1,187 @@
+"""The records of a ledger, and the links between them."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from prov_memory.belief.tables import Link
+from prov_memory.model.enums import Visibility
+from prov_memory.model.evidence import Reading
+from prov_memory.model.names import code_of
+from prov_memory.model.records import Entry
+from prov_memory.model.times import from_micros, micros
+
+ENTRY = msgspec.json.Decoder(Entry)
+_PAGE = 500
+
+
+class Row(NamedTuple):
+    """A record as the ledger keeps it."""
+
+    seq: int
+    code: str
+    held: bool
+    loaded: bool
+    trig: bytes
+
+
+class Fed(NamedTuple):
+    """A row of the feed: a record was added, or a claim has a new state."""
+
+    n: int
+    seq: int
+    added: bool
+    scope: str
+
+
+def within(column: str, values: Collection[str] | None) -> tuple[str, list[str]]:
+    """A condition that a column is one of some values, with its parameters. None allows any."""
+    if values is None:
+        return "1", []
+    if len(values) == 1:
+        return f"{column} = ?", [str(value) for value in values]
+    return f"{column} IN (SELECT value FROM json_each(?))", [msgspec.json.encode(sorted(values)).decode()]
+
+
+class RecordTables:
+    """Records, inside one transaction."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self._seqs: dict[str, int] = {}
+
+    def meta(self, key: str) -> str:
+        """A setting of the store; empty if it has none."""
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def set_meta(self, key: str, value: str) -> None:
+        """Change a setting of the store."""
+        self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def clock(self) -> datetime | None:
+        """The time of the last change to anything."""
+        row = self.db.execute("SELECT at FROM feed ORDER BY n DESC LIMIT 1").fetchone()
+        return from_micros(row[0]) if row else None
+
+    def append(self, entry: Entry, trig: bytes, now: datetime, *, held: bool = False, loaded: bool = False) -> None:
+        """Add a record."""
+        values = (code_of(entry.iri), held, loaded, trig)
+        seq = self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+        self.index(seq or 0, entry, now)
+
+    def index(self, seq: int, entry: Entry, now: datetime) -> None:
+        """Make a record findable."""
+        envelope, body = entry.envelope, entry.body
+        self._seqs[entry.iri] = seq
+        values = (seq, entry.iri, envelope.scope, code_of(envelope.change), msgspec.json.encode(entry))
+        self.db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", values)
+        restricted = isinstance(body, Reading) and body.visibility is not Visibility.EXCERPT
+        self.db.execute(
+            "INSERT OR IGNORE INTO writers VALUES (?, ?, ?)", (envelope.scope, envelope.principal, restricted)
+        )
+        self.db.execute("INSERT INTO feed VALUES (NULL, ?, 1, ?)", (seq, micros(now)))
+
+    def seq(self, iri: str) -> int | None:
+        """A record's place in the ledger."""
+        if iri not in self._seqs:
+            query = "SELECT seq FROM records JOIN entries USING (seq) WHERE code = ? AND iri = ?"
+            row = self.db.execute(query, (code_of(iri), iri)).fetchone()
+            if row is None:
+                return None
+            self._seqs[iri] = row[0]
+        return self._seqs[iri]
+
+    def entry(self, iri: str) -> Entry | None:
+        """See `BeliefTables.entry`."""
+        query = "SELECT entry FROM records JOIN entries USING (seq) WHERE code = ? AND iri = ?"
+        row = self.db.execute(query, (code_of(iri), iri)).fetchone()
+        return ENTRY.decode(row[0]) if row else None
+
+    def starting_with(self, prefix: str) -> list[Entry]:
+        """The records whose code starts with `prefix`."""
+        query = "SELECT entry FROM records JOIN entries USING (seq) WHERE code >= ? AND code < ?"
+        return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (prefix, prefix + "~"))]
+
+    def of_change(self, change: str) -> list[Entry]:
+        """The records of a change, given its id or IRI."""
+        query = "SELECT entry FROM entries WHERE change = ? ORDER BY seq"
+        return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (code_of(change),))]
+
+    def changes_after(self, seq: int, scopes: Collection[str] | None, limit: int) -> list[tuple[int, str]]:
+        """For the next records that were not held: their place, and the id of their change."""
+        visible, values = within("scope", scopes)
+        query = f"SELECT seq, change FROM entries JOIN records USING (seq) WHERE seq > ? AND NOT held AND {visible}"
+        return self.db.execute(query + " ORDER BY seq LIMIT ?", (seq, *values, limit)).fetchall()
+
+    def last_seq_at(self, moment: datetime) -> int:
+        """The place of the last record that the store had at a time."""
+        query = "SELECT seq FROM feed WHERE added AND at <= ? ORDER BY n DESC LIMIT 1"
+        row = self.db.execute(query, (micros(moment),)).fetchone()
+        return int(row[0]) if row else 0
+
+    def row(self, iri: str) -> Row | None:
+        """The stored form of a record."""
+        row = self.db.execute("SELECT * FROM records WHERE code = ?", (code_of(iri),)).fetchone()
+        return Row(*row) if row else None
+
+    def rows(self) -> Iterator[Row]:
+        """Every record in order, a page at a time."""
+        seq, query = (
+            0,
+            "SELECT seq, code, held, loaded, CAST(trig AS BLOB) FROM records WHERE seq > ? ORDER BY seq LIMIT ?",
+        )
+        while page := self.db.execute(query, (seq, _PAGE)).fetchall():
+            yield from map(Row._make, page)
+            seq = page[-1][0]
+
+    def size(self) -> int:
+        """How many records were ever added."""
+        return int(self.db.execute("SELECT coalesce(max(seq), 0) FROM records").fetchone()[0])
+
+    def stored(
+        self, scopes: Collection[str] | None, seqs: Collection[int] | None = None
+    ) -> Iterator[tuple[Entry, bytes]]:
+        """Records of these scopes with their bytes, in order: all of them, or those at the given places."""
+        visible, values = within("scope", scopes)
+        if seqs is not None:
+            visible += " AND seq IN (SELECT value FROM json_each(?))"
+            values.append(msgspec.json.encode(sorted(seqs)).decode())
+        query = f"SELECT entry, CAST(trig AS BLOB) FROM entries JOIN records USING (seq) WHERE {visible} ORDER BY seq"
+        for entry, trig in self.db.execute(query, values):
+            yield ENTRY.decode(entry), trig
+
+    def link(self, target: str, link: Link, source: str) -> None:
+        """See `BeliefTables.link`."""
+        self.db.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", (code_of(target), int(link), self.seq(source)))
+
+    def linked(self, target: str, link: Link) -> list[str]:
+        """See `BeliefTables.linked`."""
+        query = "SELECT iri FROM links JOIN entries USING (seq) WHERE target = ? AND link = ? ORDER BY seq"
+        return [iri for (iri,) in self.db.execute(query, (code_of(target), int(link)))]
+
+    def linked_entries(self, target: str, link: Link) -> list[Entry]:
+        """The records that refer to `target`, oldest first."""
+        query = "SELECT entry FROM links JOIN entries USING (seq) WHERE target = ? AND link = ? ORDER BY seq"
+        return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (code_of(target), int(link)))]
+
+    def scopes(self) -> list[str]:
+        """Every scope that has a record."""
+        return [scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM writers ORDER BY scope")]
+
+    def writers(self) -> Iterator[tuple[str, str, bool]]:
+        """Each scope and principal that wrote, and whether they restricted any evidence."""
+        return self.db.execute("SELECT * FROM writers")
+
+    def feed(self, after: int, limit: int) -> list[Fed]:
+        """The next rows of the feed."""
+        query = "SELECT n, seq, added, scope FROM feed JOIN entries USING (seq) WHERE n > ? ORDER BY n LIMIT ?"
+        return [Fed(*row) for row in self.db.execute(query, (after, limit))]
+
+    def feed_token(self, n: int) -> str:
+        """Names a place in the feed, and differs if the views were rebuilt or the ledger is another copy."""
+        row = self.db.execute("SELECT at FROM feed WHERE n = ?", (n,)).fetchone()
+        return f"{n} {row[0] if row else 0} {self.meta('generation')}"

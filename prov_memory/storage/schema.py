@@ -1,0 +1,81 @@
+"""The ledger's tables.
+
+`records` is the store. All the tables in `VIEWS` are derived from it, so a change to them, or to what the fold keeps
+in them, needs no migration: raise `VIEWS_VERSION`, and they are rebuilt at the next open. Times are microseconds.
+"""
+
+APPLICATION_ID = 0x706D656D  # "pmem"
+VIEWS_VERSION = 1
+
+LEDGER = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    # held: it takes effect only through an import record. loaded: it came from a file, so its receipts are confined.
+    """CREATE TABLE records (
+        seq INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, held INTEGER NOT NULL, loaded INTEGER NOT NULL,
+        trig BLOB NOT NULL)""",
+    # How checks of costly evidence went on this store. It only steers the schedule, and is never exported.
+    "CREATE TABLE tracks (source TEXT PRIMARY KEY, track BLOB NOT NULL) WITHOUT ROWID",
+)
+
+VIEWS = {
+    # Each record, decoded, so that reads need no RDF library.
+    "entries": (
+        """CREATE TABLE entries (
+            seq INTEGER PRIMARY KEY, iri TEXT NOT NULL, scope TEXT NOT NULL, change TEXT NOT NULL,
+            entry BLOB NOT NULL)""",
+        "CREATE INDEX entries_change ON entries (change)",
+    ),
+    "claims": (
+        """CREATE TABLE claims (
+            seq INTEGER PRIMARY KEY, scope TEXT NOT NULL, source TEXT NOT NULL, kind TEXT NOT NULL,
+            method TEXT NOT NULL, asserter TEXT NOT NULL, agent TEXT NOT NULL, principal TEXT NOT NULL,
+            predicate TEXT, conversation TEXT, wording TEXT NOT NULL, confidence REAL,
+            identity TEXT NOT NULL, slot TEXT, slot_end INTEGER, triple TEXT, conflict TEXT, wake_at INTEGER,
+            since INTEGER NOT NULL, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
+            starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL)""",
+        "CREATE INDEX claims_scope ON claims (scope)",
+        "CREATE INDEX claims_identity ON claims (identity)",
+        "CREATE INDEX claims_withdrawn ON claims (wording) WHERE status IN ('corrected', 'retracted')",
+        "CREATE INDEX claims_slot ON claims (slot, slot_end) WHERE slot IS NOT NULL",
+        "CREATE INDEX claims_subject ON claims (subject, scope) WHERE subject IS NOT NULL",
+        "CREATE INDEX claims_predicate ON claims (scope, predicate) WHERE predicate IS NOT NULL",
+        "CREATE INDEX claims_triple ON claims (triple) WHERE triple IS NOT NULL",
+        "CREATE INDEX claims_conflict ON claims (scope, conflict) WHERE conflict IS NOT NULL",
+        "CREATE INDEX claims_wake ON claims (wake_at) WHERE wake_at IS NOT NULL",
+    ),
+    # The states that claims had before their present one.
+    "past": (
+        """CREATE TABLE past (
+            seq INTEGER, since INTEGER, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
+            starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL, until INTEGER NOT NULL,
+            PRIMARY KEY (seq, since))""",
+    ),
+    "links": (
+        "CREATE TABLE links (target TEXT, link INTEGER, seq INTEGER, PRIMARY KEY (target, link, seq)) WITHOUT ROWID",
+    ),
+    "tags": ("CREATE TABLE tags (tag TEXT, seq INTEGER, PRIMARY KEY (tag, seq)) WITHOUT ROWID",),
+    # Who wrote where, and whether any of their evidence is for their eyes only.
+    "writers": (
+        """CREATE TABLE writers (
+            scope TEXT, principal TEXT, restricted INTEGER, PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
+    ),
+    "search": (
+        "CREATE VIRTUAL TABLE search USING fts5 (text, topic, tokenize = 'porter unicode61 remove_diacritics 2')",
+    ),
+    # What graphs follow: a row for each new record and each new state. Its last time is the store's clock.
+    "feed": (
+        """CREATE TABLE feed (
+            n INTEGER PRIMARY KEY, seq INTEGER NOT NULL, added INTEGER NOT NULL, at INTEGER NOT NULL)""",
+    ),
+}
+
+CONTENTS = {
+    "entries": "SELECT * FROM entries ORDER BY seq",
+    "claims": "SELECT * FROM claims ORDER BY seq",
+    "past": "SELECT * FROM past ORDER BY seq, since",
+    "links": "SELECT * FROM links ORDER BY target, link, seq",
+    "tags": "SELECT * FROM tags ORDER BY tag, seq",
+    "writers": "SELECT * FROM writers ORDER BY scope, principal, restricted",
+    "search": "SELECT rowid, * FROM search ORDER BY rowid",
+}
+"""What must be equal in a store and in a replay of it. The feed may differ: it also lists states within a change."""

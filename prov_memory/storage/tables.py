@@ -1,0 +1,261 @@
+"""Claims and their states, inside one transaction."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from prov_memory.belief.node import Node, State, wording
+from prov_memory.model.enums import LIVE, Source, Status
+from prov_memory.model.filters import Selection
+from prov_memory.model.names import name_key
+from prov_memory.model.records import Statement
+from prov_memory.model.text import digest
+from prov_memory.model.times import from_micros, micros
+from prov_memory.model.values import Scalar, Value
+from prov_memory.rdf import iris
+from prov_memory.rdf.terms import Triple
+from prov_memory.storage import words
+from prov_memory.storage.records import ENTRY, RecordTables, within
+
+_STATE = msgspec.json.Decoder(State)
+_FOREVER = 2**62
+_NODES = "SELECT entry, state FROM claims JOIN entries USING (seq)"
+
+# A guess must match the query clearly better than a person's words or a tool's output to come before them.
+_WEIGHT = """CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
+    * CASE {status} WHEN 'stale' THEN 0.9 ELSE 1.0 END * (0.8 + 0.2 * coalesce(c.confidence, 1.0))"""
+
+
+def _node(entry: bytes, state: bytes) -> Node:
+    decoded = ENTRY.decode(entry)
+    if not isinstance(decoded.body, Statement):
+        raise msgspec.DecodeError("a claim's row points at another kind of record")
+    return Node(decoded.iri, decoded.envelope, decoded.body, _STATE.decode(state), state)
+
+
+def _tag(key: str, value: Scalar) -> str:
+    return digest(
+        key, type(value) in (str, bool) and type(value).__name__, value is not None and Value.of(value).lexical
+    )
+
+
+def _topic(node: Node) -> str:
+    value = node.claim.value.lexical if node.claim.value else None
+    return words.indexed(" ".join(filter(None, (node.state.subject, node.claim.predicate, value, node.state.context))))
+
+
+def bare_triple(node: Node, subject: str | None) -> Triple | None:
+    """The triple that a claim puts in the default graph while it is active and about `subject`. A guess has none."""
+    claim = node.claim
+    if subject and claim.predicate and claim.value and claim.source is not Source.MODEL:
+        return iris.triple(node.iri, node.scope, subject, claim.predicate, claim.value)
+    return None
+
+
+class Tables(RecordTables):
+    """All the tables of a ledger. It implements `BeliefTables`."""
+
+    def node(self, iri: str) -> Node | None:
+        """See `BeliefTables.node`."""
+        return next(iter(self._nodes(f"{_NODES} WHERE seq = ?", [self.seq(iri)])), None)
+
+    def node_as_of(self, iri: str, moment: datetime) -> Node | None:
+        """A claim with the state that it had at a time, if the store had it then."""
+        query, values = self._selected(Selection(as_of=moment), None)
+        return next(iter(self._nodes(f"{query} AND c.seq = ?", [*values, self.seq(iri)])), None)
+
+    def nodes_at(self, seqs: Collection[int]) -> list[Node]:
+        """The claims among the records at these places."""
+        query = f"{_NODES} WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq"
+        return self._nodes(query, [msgspec.json.encode(list(seqs)).decode()])
+
+    def states(self, iri: str) -> list[tuple[datetime, State]]:
+        """Each state that a claim has had, with the time from which it had it."""
+        query = "SELECT since, state FROM past WHERE seq = ?1 UNION ALL SELECT since, state FROM claims WHERE seq = ?1"
+        rows = self.db.execute(query + " ORDER BY since", (self.seq(iri),))
+        return [(from_micros(since), _STATE.decode(state)) for since, state in rows]
+
+    def restated_at(self, moment: datetime) -> list[str]:
+        """Claims whose status or subject was changed by the change at `moment`."""
+        query = """SELECT DISTINCT iri FROM feed JOIN past p USING (seq) JOIN claims c USING (seq)
+            JOIN entries USING (seq) LEFT JOIN past later ON later.seq = p.seq AND later.since = ?1
+            WHERE n BETWEEN ?2 AND ?3 AND p.until = ?1 AND (p.status != coalesce(later.status, c.status)
+                OR p.subject IS NOT CASE WHEN later.seq IS NULL THEN c.subject ELSE later.subject END)"""
+        at = micros(moment)
+        return [iri for (iri,) in self.db.execute(query, (at, self._feed_from(at), self._feed_from(at + 1) - 1))]
+
+    def _feed_from(self, at: int) -> int:
+        """The first row of the feed that is not before a time. Times only grow, so it needs no index."""
+        low, high = 1, self.db.execute("SELECT coalesce(max(n), 0) + 1 FROM feed").fetchone()[0]
+        while low < high:
+            middle = (low + high) // 2
+            earlier = self.db.execute("SELECT at < ? FROM feed WHERE n = ?", (at, middle)).fetchone()[0]
+            low, high = (middle + 1, high) if earlier else (low, middle)
+        return low
+
+    def save(self, node: Node, state: bytes, now: datetime) -> None:
+        """See `BeliefTables.save`."""
+        seq, at, claim, current = self.seq(node.iri), micros(now), node.claim, node.state
+        ends = micros(end) if (end := node.end) else _FOREVER
+        triple = bare_triple(node, current.subject) if current.status is Status.ACTIVE else None
+        withdrawn = current.marks and node.withdrawn
+        changing = (
+            *(node.identity, node.slot, _FOREVER if current.standing else None if withdrawn else ends),
+            *(triple and digest(triple), current.standing and current.standing.conflict),
+            *(current.wake_at and micros(current.wake_at), at, current.status.value, current.bears),
+            *(current.subject and name_key(current.subject), micros(node.start), ends, state),
+        )
+        self.db.execute("INSERT INTO feed VALUES (NULL, ?, 0, ?)", (seq, at))
+        if node.saved:
+            self._restate(node, seq, at, changing)
+            return
+        fixed = (
+            *(seq, node.scope, claim.source.value, claim.kind.value, claim.method.value, name_key(claim.by)),
+            *(node.envelope.agent, node.envelope.principal, claim.predicate and name_key(claim.predicate)),
+            *(claim.conversation, wording(node.scope, claim.text), claim.confidence),
+        )
+        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 25)})", (*fixed, *changing))
+        indexed = (seq, words.indexed(claim.text), _topic(node))
+        self.db.execute("INSERT INTO search (rowid, text, topic) VALUES (?, ?, ?)", indexed)
+        self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
+
+    def _restate(self, node: Node, seq: int | None, at: int, changing: tuple[Any, ...]) -> None:
+        self.db.execute(
+            """INSERT INTO past SELECT seq, since, status, bears, subject, starts, ends, state, ?1
+                FROM claims WHERE seq = ?2 AND since < ?1""",
+            (at, seq),
+        )
+        self.db.execute(
+            """UPDATE claims SET identity = ?, slot = ?, slot_end = ?, triple = ?, conflict = ?, wake_at = ?, since = ?,
+                status = ?, bears = ?, subject = ?, starts = ?, ends = ?, state = ? WHERE seq = ?""",
+            (*changing, seq),
+        )
+        was = _STATE.decode(node.saved)
+        if (was.subject, was.context) != (node.state.subject, node.state.context):
+            self.db.execute("UPDATE search SET topic = ? WHERE rowid = ?", (_topic(node), seq))
+
+    def in_slot(self, slot: str, since: datetime | None) -> list[Node]:
+        """See `BeliefTables.in_slot`."""
+        query = f"{_NODES} WHERE slot = ? AND slot_end >= ? ORDER BY seq"
+        return self._nodes(query, [slot, micros(since) if since else -_FOREVER])
+
+    def about(self, scope: str, *, subject: str | None = None, predicate: str | None = None) -> list[str]:
+        """See `BeliefTables.about`."""
+        column = "subject" if subject else "predicate"
+        return self._iris(f"claims.scope = ? AND {column} = ?", [scope, name_key(subject or predicate or "")])
+
+    def contested(self, scope: str, conflict: str | None = None) -> list[str]:
+        """See `BeliefTables.contested`."""
+        if conflict:
+            return self._iris("claims.scope = ? AND conflict = ?", [scope, conflict])
+        return self._iris("claims.scope = ? AND conflict > ''", [scope])
+
+    def next_wake(self) -> datetime | None:
+        """See `BeliefTables.next_wake`."""
+        (wake,) = self.db.execute("SELECT min(wake_at) FROM claims WHERE wake_at IS NOT NULL").fetchone()
+        return None if wake is None else from_micros(wake)
+
+    def waking(self, now: datetime) -> list[str]:
+        """See `BeliefTables.waking`."""
+        return self._iris("wake_at <= ?", [micros(now)])
+
+    def same(self, identity: str) -> list[Node]:
+        """The claims that a write with this identity would repeat, oldest first."""
+        return self._nodes(f"{_NODES} WHERE identity = ? ORDER BY seq", [identity])
+
+    def withdrawn_as(self, scope: str, text: str) -> list[Node]:
+        """Corrected and retracted claims with these words."""
+        query = f"{_NODES} WHERE wording = ? AND status IN ('corrected', 'retracted') ORDER BY seq"
+        return self._nodes(query, [wording(scope, text)])
+
+    def elsewhere(self, node: Node, scopes: Collection[str] | None) -> list[Node]:
+        """Live claims in others of these scopes that give the same subject and predicate a value."""
+        visible, values = within("+claims.scope", scopes)
+        query = f"""{_NODES} WHERE subject = ? AND predicate = ? AND claims.scope != ? AND {visible}
+            AND status IN ({_listed(LIVE)}) ORDER BY seq LIMIT 100"""
+        names = [name_key(name or "") for name in (node.state.subject, node.claim.predicate)]
+        return self._nodes(query, [*names, node.scope, *values])
+
+    def asserts(self, triple: Triple, scopes: Collection[str] | None) -> bool:
+        """Whether an active claim in these scopes, other than a guess, gives this triple."""
+        visible, values = within("+scope", scopes)
+        query = f"SELECT 1 FROM claims WHERE triple = ? AND {visible} LIMIT 1"
+        return self.db.execute(query, (digest(triple), *values)).fetchone() is not None
+
+    def page(self, selection: Selection, scopes: Collection[str] | None, after: int, limit: int) -> list[Node]:
+        """The next matching claims, in the order in which they were written."""
+        query, values = self._selected(selection, scopes)
+        return self._nodes(f"{query} AND c.seq > ? ORDER BY c.seq LIMIT ?", [*values, after, limit])
+
+    def best(self, text: str | None, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
+        """The matching claims that fit a query best; without a query, the newest."""
+        if text is None:
+            query, values = self._selected(selection, scopes)
+            return self._nodes(f"{query} ORDER BY c.seq DESC LIMIT ?", [*values, limit])
+        expression = words.match_expression(text)
+        if expression is None:
+            return []
+        joins, where, values = self._conditions(selection, scopes)
+        weight = _WEIGHT.format(status=_column("status", selection))
+        ranked = f"""SELECT c.seq FROM search CROSS JOIN claims c ON c.seq = search.rowid {joins}
+            WHERE {where} AND search MATCH ? ORDER BY bm25(search, 1.0, 0.7) * {weight}, c.seq DESC LIMIT ?"""
+        seqs = self.db.execute(ranked, [*values, expression, limit]).fetchall()
+        query, values = self._selected(Selection(as_of=selection.as_of), None)
+        return [node for (seq,) in seqs for node in self._nodes(f"{query} AND c.seq = ?", [*values, seq])]
+
+    def _selected(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, list[Any]]:
+        joins, where, values = self._conditions(selection, scopes)
+        state = _column("state", selection)
+        return f"SELECT entry, {state} FROM claims c JOIN entries e ON e.seq = c.seq {joins} WHERE {where}", values
+
+    def _conditions(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, str, list[Any]]:
+        joins, conditions = "", []
+        values: list[Any] = []
+        if selection.as_of:
+            joins = "LEFT JOIN past p ON p.seq = c.seq AND p.since <= ? AND ? < p.until"
+            conditions.append("coalesce(p.since, c.since) <= ?")
+            values += [micros(selection.as_of)] * 3
+        status, starts, ends = (_column(name, selection) for name in ("status", "starts", "ends"))
+        sets: dict[str, Collection[str] | None] = {
+            "c.scope": scopes,
+            status: selection.statuses,
+            "c.source": selection.sources,
+            "c.kind": selection.kinds,
+            "c.method": selection.methods,
+            _column("subject", selection): selection.subjects,
+        }
+        names = {"asserter": selection.by, "agent": selection.agent, "principal": selection.principal}
+        sets |= {
+            f"c.{column}": [name] for column, name in (names | {"conversation": selection.conversation}).items() if name
+        }
+        for column, allowed in sets.items():
+            condition, parameters = within(column, allowed)
+            conditions.append(condition)
+            values += parameters
+        if selection.at:
+            conditions.append(f"{starts} <= ? AND ? < {ends}")
+            values += [micros(selection.at)] * 2
+        if selection.bearing:
+            conditions.append(_column("bears", selection))
+        for item in selection.metadata:
+            conditions.append("c.seq IN (SELECT seq FROM tags WHERE tag = ?)")
+            values.append(_tag(*item))
+        return joins, " AND ".join(conditions), values
+
+    def _nodes(self, query: str, values: Iterable[Any]) -> list[Node]:
+        return [_node(entry, state) for entry, state in self.db.execute(query, list(values))]
+
+    def _iris(self, where: str, values: list[Any]) -> list[str]:
+        query = f"SELECT seq, iri FROM claims JOIN entries USING (seq) WHERE {where}"
+        return [iri for _, iri in sorted(self.db.execute(query, values))]
+
+
+def _listed(statuses: Iterable[Status]) -> str:
+    return ", ".join(f"'{status}'" for status in sorted(statuses))
+
+
+def _column(name: str, selection: Selection) -> str:
+    """A column that changes over time, as it was at the selection's `as_of`."""
+    return f"CASE WHEN p.seq IS NULL THEN c.{name} ELSE p.{name} END" if selection.as_of else f"c.{name}"

@@ -1,0 +1,108 @@
+"""Somebody using a verb: their class, their reason and their grounds, inside one change."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from prov_memory.belief import authority
+from prov_memory.belief.node import Node
+from prov_memory.belief.status import ending
+from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.model import limits
+from prov_memory.model.answers import Change
+from prov_memory.model.claim import ClaimRef
+from prov_memory.model.draft import Grounds, asserter, grounds, known_keys
+from prov_memory.model.enums import EvidenceType, NoteRole, Source, Status, Verb, member
+from prov_memory.model.names import id_of
+from prov_memory.model.records import Revision, Rule, in_parts
+from prov_memory.model.text import optional
+from prov_memory.recall.history import change
+from prov_memory.receipts.observe import Observed
+from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
+
+
+@contextmanager
+def acting(session: Session, source: object, reason: object, given: Mapping[str, Any]) -> Iterator["Actor"]:
+    """Begin the change of one verb."""
+    known_keys(given, Grounds.__annotations__, "a keyword of this verb")
+    acts_as = member(Source, source, "source")
+    said = optional(reason, "reason", limits.NOTE)
+    by = asserter(given, acts_as, agent=session.author.agent, principal=session.gate.principal)
+    evidence, premises = grounds(given)
+    observed = session.observe(evidence, acts_as)
+    with session.writing() as writer:
+        yield Actor(writer, acts_as, by, said, observed, [writer.find(claim) for claim in premises])
+
+
+class Actor:
+    """Writes a verb's records: applied if the actor has the standing, else as a challenge."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        source: Source,
+        by: str,
+        reason: str | None,
+        observed: list[Observed],
+        premises: list[Node],
+    ) -> None:
+        self.writer, self.source, self.by, self.reason = writer, source, by, reason
+        self.observed, self.premises = observed, premises
+        self.objection: str | None = None
+        self.cites: tuple[str, ...] | None = None
+        """The grounds that the verb's records name. They are written when the first record needs them."""
+
+    def needs_reason(self, verb: Verb) -> None:
+        """Refuse a verb that ends or revives a claim without saying why."""
+        if not self.reason:
+            raise InvalidInputError(f"{verb} needs a reason, which is kept in the claim's history; pass reason=")
+
+    def target(self, claim: ClaimRef, verb: Verb, *, replaced_too: bool = False) -> Node:
+        """A claim of the handle's scope that was not withdrawn or replaced already."""
+        node = self.writer.own(claim)
+        status = ending(node, self.writer.now)
+        replaced = status is Status.SUPERSEDED or node.marked(Verb.SUPERSEDE)
+        if node.withdrawn or (replaced and not replaced_too):
+            successors = [mark.other for mark in node.marked(Verb.CORRECT, Verb.SUPERSEDE)]
+            successor = next(iter(successors), node.state.succession and node.state.succession.other)
+            fix = f"use its replacement {id_of(successor)}, or" if successor else "see its history and"
+            state = status if node.withdrawn else Status.SUPERSEDED
+            raise InvalidInputError(f"cannot {verb} {id_of(node.iri)}: it is already {state}; {fix} revert that change")
+        return node
+
+    def overrule(self, nodes: Iterable[Node] = (), *, at_least: Source = Source.MODEL) -> bool:
+        """Say what the verb overrules. If the actor may not, all its records become a challenge, and this is False."""
+        nodes = list(nodes)
+        at_stake = authority.strongest([at_least, *map(authority.stake, nodes)])
+        cites_person = any(each.reading.evidence_type is EvidenceType.MESSAGE for each in self.observed) or any(
+            premise.claim.source is Source.HUMAN and premise.state.status.is_live and premise not in nodes
+            for premise in self.premises
+        )
+        self.objection = self.objection or authority.objection(self.source, at_stake, cites_person=cites_person)
+        return not self.objection
+
+    def revise(self, verb: Verb, nodes: Iterable[Node], scope: str | None = None, **details: Any) -> None:
+        """Write a verb about claims of one scope."""
+        for claims in list(in_parts(node.iri for node in nodes)) or [()]:
+            self.writer.add(Revision(claims=claims, **self._deed(verb), **details), scope)
+
+    def rule(self, verb: Verb, **details: Any) -> None:
+        """Write a rule of the handle's scope."""
+        self.writer.add(Rule(**self._deed(verb), **details))
+
+    def done(self, about: Node | None = None) -> Change:
+        """Settle the change, and say what it did. `about` is a claim that it wrote outside the handle's view."""
+        writer = self.writer
+        writer.note(writer.change, NoteRole.REASON, self.reason)
+        writer.finish()
+        result = change(writer.reader, writer.change)
+        if result is None:
+            raise StoreError("the change left no record; nothing was written")
+        return replace(result, objection=self.objection, claim=writer.reader.claim(about) if about else result.claim)
+
+    def _deed(self, verb: Verb) -> dict[str, Any]:
+        if self.cites is None:
+            self.cites = tuple(sorted({*self.writer.evidence(self.observed), *(node.iri for node in self.premises)}))
+        return {"verb": verb, "source": self.source, "by": self.by, "applied": not self.objection, "cites": self.cites}

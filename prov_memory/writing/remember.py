@@ -1,0 +1,140 @@
+"""Writing claims. A repeat makes no second claim, and adds only what is new."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from prov_memory.belief.fold import ground_of
+from prov_memory.belief.node import Node, identity
+from prov_memory.errors import InvalidInputError, ProvMemoryError
+from prov_memory.model.claim import Claim
+from prov_memory.model.draft import Draft, draft
+from prov_memory.model.enums import DoubtReason, ReceiptState, Source, Status
+from prov_memory.model.names import id_of
+from prov_memory.model.progress import Progress, tracked
+from prov_memory.model.records import Addendum, Justification, Statement
+from prov_memory.model.text import quoted
+from prov_memory.model.values import Doubt
+from prov_memory.receipts.observe import Observed
+from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
+
+
+class Prepared(NamedTuple):
+    """A draft whose evidence has been looked at."""
+
+    draft: Draft
+    observed: list[Observed]
+    place: str = ""
+
+
+def prepare(session: Session, fields: Mapping[str, Any], place: str = "") -> Prepared:
+    """Read the arguments of one claim, and look at its evidence."""
+    with _at(place):
+        if not isinstance(fields, Mapping):
+            raise InvalidInputError(f"expected a dict with text and source, not {quoted(fields)}")
+        drafted = draft(fields, agent=session.author.agent, principal=session.gate.principal)
+        return Prepared(drafted, session.observe(drafted.evidence, drafted.statement.source), place)
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ProvMemoryError as error:
+        raise type(error)(f"{place}{error}") from None
+
+
+def remember(session: Session, claims: Sequence[Prepared], progress: Progress | None = None) -> list[Claim]:
+    """Write claims as one change, and give each as it then stands."""
+    with session.writing() as writer:
+        nodes = [write(writer, each) for each in tracked(claims, progress, "Writing", len(claims))]
+        writer.finish()
+        return [writer.reader.claim(node) for node in nodes]
+
+
+def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:
+    """Write a claim, or add to the one that it repeats."""
+    scope, writer.place = scope or writer.scope, prepared.place
+    with _at(prepared.place):
+        statement = replace(
+            prepared.draft.statement,
+            premises=tuple(sorted({writer.find(claim).iri for claim in prepared.draft.derived_from})),
+            contradicts=tuple(sorted({writer.own(claim).iri for claim in prepared.draft.contradicts})),
+        )
+    if node := repeated(writer, statement, scope):
+        _add_to(writer, node, statement, prepared.observed)
+        return node
+    statement = replace(statement, doubts=statement.doubts + _copies(writer, statement, scope))
+    iri = writer.add(replace(statement, evidence=writer.evidence(_distinct(prepared.observed), scope)), scope)
+    return writer.fold.nodes([iri])[0]
+
+
+def repeated(writer: Writer, statement: Statement, scope: str) -> Node | None:
+    """The claim that a statement repeats. A defeated or unsupported one counts, or saying it again would revive it."""
+    subject = statement.subject and writer.fold.rules.current_name(scope, statement.subject)
+    same = writer.tables.same(identity(statement, scope, writer.author.gate.principal, subject))
+    for node in reversed(writer.fold.nodes(each.iri for each in same)):
+        status, was = node.state.status, node.claim
+        if statement.message or status.is_live or status in (Status.DEFEATED, Status.UNSUPPORTED):
+            return node
+        if status is Status.EXPIRED and was.valid_until and was.valid_until <= writer.now:
+            return node
+        dated = statement.valid_from or (statement.observed_at and statement.observed_at == was.observed_at)
+        if dated and status is Status.SUPERSEDED:  # the same piece of history, not a return to it
+            return node
+    return None
+
+
+def _copies(writer: Writer, statement: Statement, scope: str) -> tuple[Doubt, ...]:
+    """A model may have read a claim before it was withdrawn, and now be giving it back."""
+    withdrawn = writer.tables.withdrawn_as(scope, statement.text) if statement.source is Source.MODEL else []
+    return tuple(Doubt(DoubtReason.REVISING, f"copy of {n.state.status} claim {id_of(n.iri)}") for n in withdrawn[-1:])
+
+
+def _distinct(observed: Iterable[Observed]) -> list[Observed]:
+    return list({ground_of("", each.reading).sight: each for each in observed}.values())
+
+
+def _add_to(writer: Writer, node: Node, statement: Statement, observed: list[Observed]) -> None:
+    # A repeat that the shapes would refuse as a first write is refused too; its own IRI stands in for its evidence.
+    writer.vet(replace(statement, evidence=(node.iri,) if observed else ()))
+    if statement.message:
+        return
+    if node.iri in statement.contradicts:
+        raise InvalidInputError(f"this repeats claim {id_of(node.iri)}, so it cannot also contradict it")
+    premises = tuple(premise for premise in statement.premises if premise != node.iri)
+    stated = statement.horizon.until if statement.horizon else None
+    if _adds_support(node, premises, observed, stated):
+        until = stated or _carried_horizon(node, writer.now)
+        evidence = writer.evidence(_distinct(observed), node.scope)
+        seen = statement.observed_at
+        writer.add(
+            Justification(claim=node.iri, premises=premises, evidence=evidence, observed_at=seen, until=until),
+            node.scope,
+        )
+    doubts = tuple(doubt for doubt in statement.doubts if doubt not in (*node.claim.doubts, *node.state.added_doubts))
+    contradicts = tuple(other for other in statement.contradicts if other not in node.state.contradicts)
+    if doubts or contradicts:
+        writer.add(Addendum(claim=node.iri, doubts=doubts, contradicts=contradicts), node.scope)
+
+
+def _adds_support(node: Node, premises: tuple[str, ...], observed: list[Observed], until: datetime | None) -> bool:
+    source = node.claim.source
+    if source is not Source.MODEL and until and node.until and until > node.until:
+        return True  # a person or a tool can vouch for longer; a model cannot by saying so again
+    if not premises and not observed:
+        return source.is_person and node.state.status is Status.UNSUPPORTED
+    sights = {(ground_of("", each.reading).sight, ReceiptState.HELD) for each in observed}
+    return not any(
+        set(support.premises) == set(premises) and {(each.sight, each.state) for each in support.grounds} == sights
+        for support in node.state.supports
+    )
+
+
+def _carried_horizon(node: Node, now: datetime) -> datetime | None:
+    """New grounds keep the claim's horizon, unless it has passed and they are not a model's."""
+    return node.until if node.until and (node.until > now or node.claim.source is Source.MODEL) else None

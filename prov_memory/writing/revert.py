@@ -1,0 +1,87 @@
+"""`revert`: undoing a verb, a rule or an automatic outcome with a new record."""
+
+from prov_memory.belief import authority
+from prov_memory.belief.rules import in_force
+from prov_memory.errors import InvalidInputError, NotFoundError
+from prov_memory.model.answers import Change, Event
+from prov_memory.model.enums import Basis, Source, Status, Verb
+from prov_memory.model.names import id_of
+from prov_memory.model.records import Act, Entry, Outcome, Revision, Statement, in_parts
+from prov_memory.model.text import quoted
+from prov_memory.writing.actor import Actor
+
+
+def revert(actor: Actor, change: Change | Event | str) -> Change:
+    """Undo the verb of a change; if it had none, the defeats and supersessions that came of it."""
+    actor.needs_reason(Verb.REVERT)
+    writer = actor.writer
+    address = change.id if isinstance(change, Change | Event) else change
+    entries = _entries(actor, address)
+    acts = [entry for entry in entries if isinstance(entry.body, Act)]
+    scope = (acts or entries)[0].envelope.scope
+    if acts and scope != writer.scope:
+        raise InvalidInputError(f"that change was made in scope {quoted(scope)}; use a handle of that scope")
+    if acts:
+        _revert_acts(actor, acts, [entry.iri for entry in entries if isinstance(entry.body, Statement)])
+    else:
+        _revert_outcomes(actor, [entry for entry in entries if entry.envelope.scope == writer.scope])
+    return actor.done()
+
+
+def _entries(actor: Actor, address: object) -> list[Entry]:
+    reader = actor.writer.reader
+    entries = []
+    if isinstance(address, str):
+        record = reader.record(address)
+        if record and isinstance(record.body, Outcome):
+            return [record]
+        entries = reader.tables.of_change(record.envelope.change if record else address.strip())
+    if not any(map(reader.shows, entries)):
+        raise NotFoundError(
+            f"there is no change {quoted(address)} here; history(claim) gives the ids that can be reverted"
+        )
+    return entries
+
+
+def _revert_acts(actor: Actor, acts: list[Entry], written: list[str]) -> None:
+    writer = actor.writer
+    if not in_force(writer.tables, acts[0].iri):
+        raise InvalidInputError(f"change {id_of(acts[0].envelope.change)} is reverted already")
+    replacements = writer.fold.nodes(written)
+    for node in replacements:
+        if node.scope == writer.scope:
+            actor.target(node.iri, Verb.REVERT)
+    stakes = [entry.body.source for entry in acts if isinstance(entry.body, Act) and entry.body.applied]
+    if not actor.overrule(replacements, at_least=authority.strongest([Source.TOOL, *stakes])):
+        concerned = (iri for entry in acts if isinstance(entry.body, Revision) for iri in entry.body.claims)
+        nodes = [node for node in writer.fold.nodes(dict.fromkeys(concerned)) if node.scope == writer.scope]
+        actor.revise(Verb.REVERT, nodes, reverts=(acts[0].iri,))
+        return
+    for scope in dict.fromkeys(entry.envelope.scope for entry in acts):
+        for part in in_parts(entry.iri for entry in acts if entry.envelope.scope == scope):
+            actor.revise(Verb.REVERT, [], scope, reverts=part)
+    for node in replacements:
+        actor.revise(Verb.RETRACT, [node], node.scope)
+
+
+def _revert_outcomes(actor: Actor, entries: list[Entry]) -> None:
+    fold, undone = actor.writer.fold, {}
+    for entry in entries:
+        outcome = entry.body
+        if isinstance(outcome, Outcome) and outcome.result in (Status.DEFEATED, Status.SUPERSEDED):
+            if outcome.basis is Basis.RULING:
+                raise InvalidInputError("that outcome follows from a ruling; revert the resolve that history shows")
+            standings = (
+                (n, n.state.standing if outcome.conflict else n.state.succession) for n in fold.nodes(outcome.claims)
+            )
+            undone[entry.iri] = [
+                n for n, now in standings if now and (now.result, now.other) == (outcome.result, outcome.other)
+            ]
+    losers = [node for nodes in undone.values() for node in nodes]
+    if not losers:
+        raise InvalidInputError("that change has no verb, and no defeat or supersession that still stands; use retract")
+    winners = fold.nodes(s.other for node in losers if (s := node.state.standing or node.state.succession))
+    actor.overrule(winners if actor.source is Source.TOOL else (), at_least=Source.TOOL)
+    for iri, nodes in undone.items():
+        if nodes:
+            actor.revise(Verb.REVERT, nodes, reverts=(iri,))

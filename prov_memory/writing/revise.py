@@ -1,0 +1,132 @@
+"""The verbs that act on one claim."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from prov_memory.belief.node import Node
+from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
+from prov_memory.model.answers import Change
+from prov_memory.model.claim import ClaimRef
+from prov_memory.model.draft import DEFAULT_KIND, draft
+from prov_memory.model.enums import Kind, NoteRole, Source, Status, Verb
+from prov_memory.model.names import id_of
+from prov_memory.model.text import clipped, optional
+from prov_memory.model.times import iso, optional_instant
+from prov_memory.rdf import shacl
+from prov_memory.writing.actor import Actor
+from prov_memory.writing.remember import Prepared, write
+
+
+def substitute(actor: Actor, verb: Verb, claim: ClaimRef, text: object, fields: Mapping[str, Any]) -> Change:
+    """`correct` or `supersede`: write a claim in the place of another."""
+    actor.needs_reason(verb)
+    writer, old = actor.writer, actor.target(claim, verb)
+    if old in actor.premises:
+        raise InvalidInputError(f"a replacement cannot be derived from the claim that it replaces, {id_of(old.iri)}")
+    given = {name: value for name, value in fields.items() if value is not None}
+    arguments = {**_inherited(old, actor.source, given), **given, "text": text, "source": actor.source, "by": actor.by}
+    drafted = draft(arguments, agent=writer.author.agent, principal=writer.author.gate.principal)
+    statement = msgspec.structs.replace(drafted.statement, revises=old.iri)
+    starts = statement.valid_from or statement.observed_at
+    if verb is Verb.SUPERSEDE:
+        _in_order(old.start, starts or writer.now, "its replacement's valid_from or observed_at")
+    if not actor.overrule([old]):
+        actor.revise(verb, [old])
+        writer.note(writer.change, NoteRole.PROPOSAL, clipped(statement.text, limits.NOTE))
+        return actor.done()
+    premises = tuple(node.iri for node in actor.premises)
+    new = write(writer, Prepared(replace(drafted, statement=statement, derived_from=premises), actor.observed))
+    if new is old:
+        raise InvalidInputError(f"the replacement says the same as {id_of(old.iri)}; change its text or its value")
+    actor.cites = ()  # the grounds are the new claim's
+    period: dict[str, Any] = {"valid_until": starts or writer.now} if verb is Verb.SUPERSEDE else {}
+    if verb is Verb.CORRECT and new.envelope.change == writer.change and not starts and not statement.valid_until:
+        ends = old.state.own_until
+        period = (
+            {"valid_from": old.start, "valid_until": ends} if not ends or old.start < ends else {"valid_until": ends}
+        )
+    actor.revise(verb, [old], other=new.iri, **period)
+    return actor.done()
+
+
+def _inherited(old: Node, source: Source, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A replacement is about the same thing, and is of the same kind if its class allows that."""
+    was = old.claim
+    kind = was.kind if was.kind is not Kind.UTTERANCE and shacl.allows(source, was.kind) else DEFAULT_KIND[source]
+    inherited: dict[str, Any] = {
+        "kind": kind,
+        "subject": old.state.subject,
+        "context": old.state.context,
+        "metadata": dict(was.metadata),
+    }
+    if "value" in given:
+        inherited["predicate"] = was.predicate
+    if given.get("kind", kind) == Kind.COMMITMENT:
+        inherited |= {"owner": was.owner, "due": was.due}
+    return inherited
+
+
+def _in_order(start: datetime, end: datetime, what: str) -> None:
+    if end < start:
+        raise InvalidInputError(f"the claim would end at {iso(end)}, before it starts at {iso(start)}; check {what}")
+
+
+def retract(actor: Actor, claim: ClaimRef) -> Change:
+    """Withdraw a claim."""
+    actor.needs_reason(Verb.RETRACT)
+    node = actor.target(claim, Verb.RETRACT)
+    actor.overrule([node])
+    actor.revise(Verb.RETRACT, [node])
+    return actor.done()
+
+
+def confirm(actor: Actor, claim: ClaimRef) -> Change:
+    """Say that a claim is right, without changing its class or its author."""
+    node = actor.target(claim, Verb.CONFIRM)
+    actor.overrule(at_least=Source.TOOL)
+    actor.revise(Verb.CONFIRM, [node])
+    return actor.done()
+
+
+def fulfil(actor: Actor, claim: ClaimRef) -> Change:
+    """Say that a commitment was kept, which ends it."""
+    node = actor.target(claim, Verb.FULFIL)
+    if node.claim.kind is not Kind.COMMITMENT:
+        raise InvalidInputError(f"{id_of(node.iri)} is of kind {node.claim.kind}; only a commitment can be fulfilled")
+    if node.marked(Verb.FULFIL):
+        raise InvalidInputError(f"{id_of(node.iri)} is already fulfilled; to undo that, revert the change")
+    actor.overrule([node])
+    actor.revise(Verb.FULFIL, [node], valid_until=actor.writer.now)
+    return actor.done()
+
+
+def reviving(node: Node) -> Source:
+    """What is at stake, at least, in a verb that could bring this claim back: more than a model may do."""
+    return Source.TOOL if node.state.status in (Status.DEFEATED, Status.SUPERSEDED) else Source.MODEL
+
+
+def narrow(actor: Actor, claim: ClaimRef, valid_from: object, valid_until: object, context: object) -> Change:
+    """Limit a claim to a period or a context."""
+    node = actor.target(claim, Verb.NARROW)
+    start, end = optional_instant(valid_from, "valid_from"), optional_instant(valid_until, "valid_until")
+    where = optional(context, "context", limits.NOTE)
+    if not (start or end or where):
+        raise InvalidInputError("narrow needs valid_from, valid_until or context")
+    state = node.state
+    if (start and state.valid_from and start < state.valid_from) or (end and state.own_until and end > state.own_until):
+        raise InvalidInputError("that would widen the claim's validity; use correct or supersede")
+    if (start or end) and (ends := end or state.own_until):
+        _in_order(start or node.start, ends, "valid_from and valid_until")
+    if end and end <= actor.writer.now:
+        actor.needs_reason(Verb.NARROW)
+    actor.overrule([node], at_least=reviving(node))
+    if start or end:
+        actor.revise(Verb.NARROW, [node], valid_from=start, valid_until=end)
+    if where:  # in a record of its own, since it is free text
+        actor.revise(Verb.NARROW, [node], context=f"{state.context}, {where}" if state.context else where)
+    return actor.done()

@@ -1,0 +1,71 @@
+"""Settling conflicts, and the rules that settle them in advance."""
+
+from prov_memory.belief.node import Node
+from prov_memory.belief.rivalry import Party, single_valued_slot
+from prov_memory.errors import InvalidInputError, NotFoundError
+from prov_memory.model.answers import Change, Conflict
+from prov_memory.model.claim import Claim, ClaimRef
+from prov_memory.model.draft import flag, name, optional_name
+from prov_memory.model.enums import Source, Status, Verb
+from prov_memory.model.names import id_of
+from prov_memory.model.records import Clash
+from prov_memory.model.text import quoted
+from prov_memory.writing.actor import Actor
+from prov_memory.writing.writer import Writer
+
+_RANKS = range(-1_000_000, 1_000_001)
+
+
+def resolve(actor: Actor, conflict: Conflict | ClaimRef, keep: ClaimRef) -> Change:
+    """Rule for one side of an open conflict."""
+    actor.needs_reason(Verb.RESOLVE)
+    writer, fold = actor.writer, actor.writer.fold
+    members = _disputed(writer, conflict)
+    kept = writer.own(keep)
+    if kept not in members:
+        ids = ", ".join(id_of(node.iri) for node in members[:10])
+        raise InvalidInputError(f"claim {id_of(kept.iri)} is not in this conflict; keep one of: {ids}")
+    winner = Party(fold, kept, single_valued_slot(fold, kept))
+    losers = [node for node in members if winner.rivals(Party(fold, node, single_valued_slot(fold, node)))]
+    lifts_a_guess = kept.claim.source is Source.MODEL and any(node.claim.source is not Source.MODEL for node in losers)
+    touched = [*losers, kept] if actor.source is Source.MODEL else losers
+    actor.overrule(touched, at_least=Source.RELAYED if lifts_a_guess else Source.MODEL)
+    actor.revise(Verb.RESOLVE, losers, other=kept.iri)
+    return actor.done()
+
+
+def _disputed(writer: Writer, conflict: Conflict | ClaimRef) -> list[Node]:
+    address = conflict.iri if isinstance(conflict, Conflict | Claim) else conflict
+    entry = writer.reader.record(address) if isinstance(address, str) else None
+    if entry is None:
+        raise NotFoundError(f"there is no conflict {quoted(address)} here; conflicts() lists the open ones")
+    iri: str | None = entry.iri
+    if not isinstance(entry.body, Clash):
+        standing = writer.find(entry.iri).state.standing
+        iri = standing.conflict if standing else None
+    nodes = writer.fold.nodes(writer.tables.contested(entry.envelope.scope, iri)) if iri else []
+    disputed = [node for node in nodes if node.state.status is Status.DISPUTED]
+    if not disputed:
+        raise InvalidInputError(
+            f"{id_of(entry.iri)} is not an open conflict, nor in one; conflicts() lists the open ones"
+        )
+    return disputed
+
+
+def declare(actor: Actor, predicate: object, many: object, changes: object) -> Change:
+    """Say what a predicate is like. The latest declaration replaces the one before."""
+    if flag(many, "many") & flag(changes, "changes"):
+        raise InvalidInputError("a predicate has many values at once or one that changes, not both; choose one")
+    actor.overrule(at_least=Source.TOOL if many else Source.HUMAN)  # a single value can end a person's claim
+    actor.rule(Verb.DECLARE, predicate=name(predicate, "predicate"), many=many, changes=changes)
+    return actor.done()
+
+
+def trust(actor: Actor, asserter: object, rank: object, predicate: object, subject: object) -> Change:
+    """Give an asserter a rank, for everything or for a subject or predicate."""
+    if isinstance(rank, bool) or not isinstance(rank, int) or rank not in _RANKS:
+        raise InvalidInputError(f"rank must be a whole number from {_RANKS[0]:,} to {_RANKS[-1]:,}, not {quoted(rank)}")
+    actor.overrule(at_least=Source.HUMAN)
+    topic = {"predicate": optional_name(predicate, "predicate"), "subject": optional_name(subject, "subject")}
+    actor.rule(Verb.TRUST, asserter=name(asserter, "by"), rank=rank, **topic)
+    return actor.done()

@@ -1,0 +1,130 @@
+"""One change: records are minted, checked against the shapes, appended and folded, in one transaction."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from prov_memory.belief.fold import Fold
+from prov_memory.belief.node import Node
+from prov_memory.belief.policy import Policy
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.claim import ClaimRef
+from prov_memory.model.enums import NoteRole
+from prov_memory.model.gate import Gate
+from prov_memory.model.names import CHANGE_PREFIX, id_of
+from prov_memory.model.records import Body, Entry, Envelope, Justification, Note, Statement
+from prov_memory.model.text import quoted
+from prov_memory.rdf import formats, iris, shacl
+from prov_memory.rdf.minting import Nanopub, mint
+from prov_memory.rdf.terms import Quad, Triple
+from prov_memory.recall.reader import Reader
+from prov_memory.receipts.observe import Observed
+from prov_memory.storage.tables import Tables
+
+_VALIDATED_TOGETHER = 100
+
+
+@dataclass(frozen=True)
+class Author:
+    """Who writes, and what they may read."""
+
+    agent: str
+    gate: Gate
+
+
+def cited_claims(body: Body) -> tuple[str, ...]:
+    """The claims whose class the shapes need in order to judge a record."""
+    if isinstance(body, Justification):
+        return (body.claim, *body.premises)
+    return body.premises if isinstance(body, Statement) else ()
+
+
+class Writer:
+    """Writes one change. Nothing lasts unless `finish` succeeds and the transaction commits."""
+
+    def __init__(self, tables: Tables, now: datetime, author: Author) -> None:
+        self.tables, self.now, self.author = tables, now, author
+        self.scope = author.gate.scope
+        self.fold = Fold(tables, now)
+        self.reader = Reader(tables, author.gate, now)
+        self._base, self._origin = tables.meta("base"), tables.meta("origin")
+        self.change = f"{self._base}change/{CHANGE_PREFIX}{secrets.token_urlsafe(8)[:10]}"
+        self.place = ""
+        """Put before the message of a refusal, to say which of many items it is about."""
+        self._position = 0
+        self._unchecked: list[tuple[str, list[Quad | Triple]]] = []
+
+    def find(self, claim: ClaimRef) -> Node:
+        """A claim that this handle can read."""
+        return self.fold.nodes([self.reader.find(claim).iri])[0]
+
+    def own(self, claim: ClaimRef) -> Node:
+        """A claim of the scope that this handle writes to."""
+        node = self.find(claim)
+        if node.scope != self.scope:
+            raise InvalidInputError(
+                f"claim {id_of(node.iri)} is in scope {quoted(node.scope)}, and this handle writes to "
+                f"{quoted(self.scope)}; use a handle of that scope"
+            )
+        return node
+
+    def add(self, body: Body, scope: str | None = None) -> str:
+        """Write a record, by default to the handle's scope, and give the IRI of what it describes."""
+        entry = self.append(body, scope)
+        self.fold.apply(entry)
+        return entry.iri
+
+    def append(self, body: Body, scope: str | None = None) -> Entry:
+        """Put a record in the ledger without applying it."""
+        entry, quads = self.vet(body, scope)
+        self.tables.append(entry, formats.to_trig(iris.nanopub_of(entry.iri), quads), self.now)
+        self._position += 1
+        return entry
+
+    def vet(self, body: Body, scope: str | None = None) -> Nanopub:
+        """Mint a record and put it before the shapes, without keeping it."""
+        envelope = Envelope(
+            scope=scope or self.scope,
+            agent=self.author.agent,
+            principal=self.author.gate.principal,
+            recorded_at=self.now,
+            change=self.change,
+            position=self._position,
+            origin=self._origin,
+            nonce=secrets.token_urlsafe(12),  # or the hash of an erased record would confirm a guess at its content
+        )
+        nanopub = mint(body, envelope, self._base)
+        classes = [shacl.class_of(node.iri, node.claim.source) for node in self.fold.nodes(cited_claims(body))]
+        self._unchecked.append((self.place, [*nanopub.quads, *classes]))
+        if len(self._unchecked) >= _VALIDATED_TOGETHER:
+            self._validate()
+        return nanopub
+
+    def note(self, about: str, role: NoteRole, text: str | None, scope: str | None = None) -> None:
+        """Write free text, if there is any, as a record of its own."""
+        if text:
+            self.add(Note(about=about, role=role, text=text), scope)
+
+    def evidence(self, observed: Iterable[Observed], scope: str | None = None) -> tuple[str, ...]:
+        """Write readings with their excerpts, and give their IRIs."""
+        written = []
+        for each in observed:
+            written.append(self.add(each.reading, scope))
+            self.note(written[-1], NoteRole.EXCERPT, each.excerpt, scope)
+        return tuple(sorted(written))
+
+    def finish(self) -> None:
+        """Refuse what the shapes refuse; then decide conflicts and settle all that the change reaches."""
+        self._validate()
+        self.place = ""
+        if self.fold.touched:
+            Policy(self.fold, self.add).settle()
+        self._validate()
+
+    def _validate(self) -> None:
+        unchecked, self._unchecked = self._unchecked, []
+        if unchecked and (together := shacl.violations(each for _, some in unchecked for each in some)):
+            alone = ((place, shacl.violations(statements)) for place, statements in unchecked)
+            place, messages = next((each for each in alone if each[1]), ("", together))
+            raise InvalidInputError(place + ". Also, ".join(messages))
