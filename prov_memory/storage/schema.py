@@ -60,7 +60,8 @@ VIEWS = {
             scope TEXT, principal TEXT, restricted INTEGER, PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
     ),
     "search": (
-        "CREATE VIRTUAL TABLE search USING fts5 (text, topic, tokenize = 'porter unicode61 remove_diacritics 2')",
+        """CREATE VIRTUAL TABLE search USING fts5 (
+            text, topic, tokenize = 'porter unicode61 remove_diacritics 2')""",
     ),
     # What graphs follow: a row for each new record and each new state. Its last time is the store's clock.
     "feed": (
