@@ -5,6 +5,7 @@ from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Skipped
 from prov_memory.memory import Memory
 from prov_memory.model.answers import Change, Conflict, Event, Lineage, Recall, Rows
+from prov_memory.model.checking import Allowed, CheckReport, Move
 from prov_memory.model.claim import Claim, Receipt
 from prov_memory.model.enums import (
     Action,
@@ -39,7 +40,9 @@ from prov_memory.model.values import Doubt, Horizon, Ref
 __all__ = [
     "ALL_SCOPES",
     "Action",
+    "Allowed",
     "Change",
+    "CheckReport",
     "Claim",
     "Command",
     "Commit",
@@ -62,6 +65,7 @@ __all__ = [
     "Memory",
     "Message",
     "Method",
+    "Move",
     "NotFoundError",
     "Problem",
     "ProvMemoryError",

@@ -9,6 +9,7 @@ from typing import Any, Self, Unpack
 from prov_memory.errors import InvalidInputError
 from prov_memory.handle import locate
 from prov_memory.handle.bulk import Bulk
+from prov_memory.handle.checks import Checks
 from prov_memory.handle.reads import Reads
 from prov_memory.handle.verbs import Verbs
 from prov_memory.model import times
@@ -26,7 +27,7 @@ from prov_memory.writing.session import Session, Store
 from prov_memory.writing.writer import Author
 
 
-class Memory(Reads, Verbs, Bulk):
+class Memory(Reads, Verbs, Checks, Bulk):
     """A handle on a store. It writes to `scope`, and reads that scope and those in `reads`. Safe across threads.
 
     `path` is a folder or `":memory:"`. By default it is `$PROV_MEMORY_STORE`, else the nearest `.prov-memory` upward,
@@ -62,6 +63,11 @@ class Memory(Reads, Verbs, Bulk):
     def path(self) -> Path | None:
         """The store's folder; None if it is in memory."""
         return self._session.store.folder
+
+    @property
+    def base(self) -> str:
+        """The start of the store's IRIs."""
+        return self._session.store.base
 
     @property
     def root(self) -> Path:

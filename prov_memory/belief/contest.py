@@ -70,7 +70,7 @@ class Contest:
         strong = [party for party in alive if party.iri in fresh and party.source is not Source.MODEL]
         pools: dict[int | None, Pool] = {}
         for loser in self._parties if strong else ():
-            rank = None if loser.guess else loser.rank
+            rank = None if loser.guess or loser.moved else loser.rank
             if rank not in pools:
                 pools[rank] = Pool(party for party in strong if rank is None or party.rank > rank)
             for winner in () if loser.iri in wins else pools[rank].rivals(loser):

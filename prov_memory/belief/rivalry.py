@@ -46,6 +46,14 @@ class Party:
         return self.source is Source.RELAYED and any(doubt.reason is DoubtReason.AUTHORITY for doubt in doubts)
 
     @cached_property
+    def moved(self) -> bool:
+        """Whether it is a tool claim, and a check found evidence moved or gone in each of its justifications."""
+        supports = (support for support in self.node.state.supports if not support.withdrawn)
+        return self.source is Source.TOOL and all(
+            any(ground.state is not ReceiptState.HELD for ground in support.grounds) for support in supports
+        )
+
+    @cached_property
     def rulings(self) -> dict[str, datetime]:
         """The claims that somebody kept in place of this one, since it last gained evidence, and when."""
         marks = self.node.marked(Verb.RESOLVE)
@@ -86,6 +94,8 @@ class Party:
         """The rule by which this claim, if it is sound, defeats a rival."""
         if self.source is Source.MODEL or self.unauthorised or not self.may_end(other):
             return None
+        if other.moved and self.source is Source.TOOL and not self.moved and self.rank <= other.rank:
+            return Basis.RECEIPT
         return Basis.CLASS if other.guess else Basis.TRUST if self.rank > other.rank else None
 
     def _excepts(self, other: "Party") -> bool:

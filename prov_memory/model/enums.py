@@ -177,6 +177,7 @@ class Basis(StrEnum):
     RULING = "ruling"
     CHANGE = "change"
     REOBSERVATION = "reobservation"
+    RECEIPT = "receipt"
     TIE = "tie"
     WEAK_WINNER = "weak_winner"
 

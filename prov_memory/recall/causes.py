@@ -16,6 +16,7 @@ _BECAUSE = {
     Basis.CLASS: "a guess gives way to any other class",
     Basis.TRUST: "a trust rule ranks its asserter higher",
     Basis.RULING: "a ruling rejected this value",
+    Basis.RECEIPT: "a check found that its evidence moved, and the other's has not",
     Basis.CHANGE: "the same asserter later observed another value",
     Basis.REOBSERVATION: "the same source later showed another value",
 }

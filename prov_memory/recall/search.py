@@ -13,6 +13,7 @@ from prov_memory.model.enums import LIVE, ONCE_TRUE, Kind, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import id_of, name_key
 from prov_memory.model.text import inline, quoted
+from prov_memory.recall.glance import glance
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
 
@@ -58,7 +59,10 @@ def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissio
     """The claims that fit a request best, with what a look around them notices."""
     as_of = asked.selection.as_of
     nodes = reader.tables.best(asked.query, _merged(reader, asked.selection), reader.gate.scopes, asked.limit)
-    claims = [reader.claim(node, now=as_of, notices=() if as_of else _rivals_elsewhere(reader, node)) for node in nodes]
+    if as_of:
+        return _within_budget([reader.claim(node, now=as_of) for node in nodes], asked.budget)
+    seen = {iri: (notice,) for iri, notice in glance(reader, nodes, root=root, permissions=permissions).items()}
+    claims = [reader.claim(node, notices=seen.get(node.iri, ()) + _rivals_elsewhere(reader, node)) for node in nodes]
     return _within_budget(claims, asked.budget)
 
 

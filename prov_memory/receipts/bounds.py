@@ -13,6 +13,12 @@ PYTHON_BYTES = 4 * MIB
 HASHED_BYTES = 4096 * MIB
 """What is streamed through a hash for one receipt: a whole file, a command's inputs or a commit's tracked files."""
 
+GLANCE_BYTES = 1 * MIB
+"""A file that a recall looks at. A larger one waits for a check."""
+
+GLANCE_PREMISES = 200
+"""Premises that a recall follows from the claims that it returns."""
+
 ENTRIES = 200_000
 """Names in a folder, and files among a command's inputs or a commit's tracked files."""
 
@@ -39,6 +45,9 @@ OUTPUT_BYTES = 32 * MIB
 
 COMMAND_SECONDS = 120.0
 """Running a command."""
+
+CHECK_SECONDS = 10.0
+"""What a check spends on pages and commands, unless it is given a budget or asked for everything."""
 
 GIT_SECONDS = 30.0
 """One call of git."""

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from prov_memory.model.text import fingerprint, quoted, storable
 from prov_memory.receipts import bounds
-from prov_memory.receipts.git import current_branch, worktree_root
+from prov_memory.receipts.git import current_branch, has_branch, is_trunk, worktree_root
 from prov_memory.receipts.spans import decoded
 from prov_memory.receipts.unseen import GoneError, OutOfReachError, UnreadableError, UnseenError, cause_of
 
@@ -32,6 +32,7 @@ class Project:
         self._as_given = os.path.abspath(root)
         self.root = os.path.realpath(root)
         self._real_folders: dict[str, str] = {}
+        self._inherited: dict[str, bool] = {}
 
     @cached_property
     def worktree(self) -> Path | None:
@@ -47,6 +48,17 @@ class Project:
         """The root's branch, if what `locator` names is in its worktree."""
         inside = self.worktree and _below(self._leads_to(locator), str(self.worktree))
         return self.branch if inside else None
+
+    def speaks_for(self, branch: str | None) -> bool:
+        """Whether this checkout decides the state of receipts that were made on `branch`.
+
+        Those of a deleted branch pass to the trunk alone, or two checkouts that differ would flip them.
+        """
+        if branch is None or self.worktree is None or self.branch == branch:
+            return True
+        if branch not in self._inherited:
+            self._inherited[branch] = not has_branch(self.worktree, branch) and is_trunk(self.worktree)
+        return self._inherited[branch]
 
     def locator(self, path: str) -> str:
         """`path` in POSIX form, relative to the root unless it is outside. Links keep their names."""

@@ -8,12 +8,22 @@ from prov_memory.receipts.spans import Span
 from prov_memory.receipts.unseen import GoneError, UnseenError
 
 
+class Run(NamedTuple):
+    """What running a receipt's command showed. It stands for as long as the inputs keep this hash."""
+
+    inputs_hash: str
+    state: ReceiptState
+    detail: str
+
+
 class Target(NamedTuple):
-    """A reading to check. `confined` if a model supplied it or it was loaded from a file."""
+    """A reading to check. `confined` if a model supplied it or it was loaded; `recorded` is its state on record."""
 
     reading: Reading
     excerpt: str | None
     confined: bool
+    recorded: ReceiptState = ReceiptState.HELD
+    last_run: Run | None = None
 
     @property
     def span(self) -> Span | None:
@@ -23,14 +33,21 @@ class Target(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """What a check found. No `state` means unchecked; `elsewhere` that it fails here but was seen on another branch."""
+    """What a check found. No `state` means unchecked; `elsewhere` that it is for another branch to say."""
 
     state: ReceiptState | None
     detail: str
     elsewhere: bool = False
+    run: Run | None = None
+    """Set if a command with declared inputs was run for it."""
+    seconds: float = 0.0
+    """What the look at a costly source took."""
 
+
+FAILED = frozenset({ReceiptState.STALE, ReceiptState.LOST})
 
 UNCHANGED = Finding(ReceiptState.HELD, "unchanged")
+NOTHING_TO_CHECK = Finding(None, "there is nothing to re-check")
 OUT_OF_TIME = Finding(None, "there was no time left to check it")
 
 

@@ -22,10 +22,9 @@ def main_worktree(start: Path) -> Path | None:
     if found is None:
         return None
     top, git_dir = found
-    common = _first_line(git_dir / "commondir")
-    if not common:
+    common_dir = _common_dir(git_dir)
+    if common_dir == git_dir:
         return top
-    common_dir = Path(os.path.realpath(git_dir / common))
     return common_dir.parent if common_dir.name == ".git" else None
 
 
@@ -35,6 +34,40 @@ def current_branch(root: Path) -> str | None:
     head = _first_line(found[1] / "HEAD") if found else ""
     name = head.removeprefix(_BRANCH)
     return storable(name) if head.startswith(_BRANCH) and name not in ("", _REFTABLE_STUB) else None
+
+
+def has_branch(root: Path, name: str) -> bool:
+    """Whether the repository around `root` has a local branch of this name."""
+    found = _enclosing(root)
+    if found is None or not {"", ".", ".."}.isdisjoint(name.split("/")):  # a loaded name must not lead elsewhere
+        return False
+    common_dir = _common_dir(found[1])
+    if _first_line(common_dir / "refs" / "heads" / name):
+        return True
+    packed, ending = common_dir / "packed-refs", os.fsencode(f" refs/heads/{name}\n")
+    try:
+        if not packed.is_file():
+            return False
+        with packed.open("rb") as lines:
+            return any(line.endswith(ending) for line in lines)
+    except OSError:
+        return False
+
+
+def is_trunk(root: Path) -> bool:
+    """Whether `root` is on the default branch or, if the repository has none, in its main worktree."""
+    found = _enclosing(root)
+    if found is None:
+        return False
+    remote = _first_line(_common_dir(found[1]) / "refs/remotes/origin/HEAD").removeprefix("ref: refs/remotes/origin/")
+    default = next((name for name in (remote, "main", "master") if has_branch(root, name)), None)
+    return current_branch(root) == default if default else main_worktree(root) in (None, found[0])
+
+
+def _common_dir(git_dir: Path) -> Path:
+    """The git folder that all worktrees share."""
+    common = _first_line(git_dir / "commondir")
+    return Path(os.path.realpath(git_dir / common)) if common else git_dir
 
 
 def _enclosing(start: Path) -> tuple[Path, Path] | None:

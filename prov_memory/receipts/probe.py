@@ -10,20 +10,20 @@ from prov_memory.model.enums import EvidenceType, ReceiptState
 from prov_memory.model.text import inline
 from prov_memory.receipts import bounds
 from prov_memory.receipts.disk import Project
-from prov_memory.receipts.findings import OUT_OF_TIME, Finding, Target, unseen
+from prov_memory.receipts.findings import NOTHING_TO_CHECK, OUT_OF_TIME, Finding, Target, unseen
 from prov_memory.receipts.permissions import Permissions
 from prov_memory.receipts.probe_costly import probe_command, probe_url
 from prov_memory.receipts.probe_local import probe_commit, probe_directory, probe_file
 from prov_memory.receipts.unseen import UnseenError
 
-__all__ = ["COSTLY", "LOCAL", "Finding", "Target", "probe"]
+__all__ = ["COSTLY", "LOCAL", "QUICK", "Finding", "Target", "probe", "source_of"]
 
 LOCAL = frozenset({EvidenceType.FILE, EvidenceType.DIRECTORY, EvidenceType.SYMBOL, EvidenceType.COMMIT})
 COSTLY = frozenset({EvidenceType.URL, EvidenceType.COMMAND})
+QUICK = LOCAL - {EvidenceType.COMMIT}
+"""What a recall has time for: a commit's receipt needs every tracked file hashed."""
 
 _QUOTABLE = frozenset({EvidenceType.FILE, EvidenceType.URL})
-_FAILED = frozenset({ReceiptState.STALE, ReceiptState.LOST})
-_NOTHING_TO_CHECK = Finding(None, "there is nothing to re-check")
 _NEVER_READ = Finding(None, "it was not read when it was cited, and has no quote to look for")
 
 _Source = tuple[EvidenceType, str, bool]
@@ -37,14 +37,16 @@ def probe(
     permissions: Permissions,
     deadline: float | None = None,
     force: bool = False,
+    file_bytes: int | None = None,
 ) -> list[Finding]:
     """Give one finding for each target, in order. Nothing in the world or in a reading makes this raise.
 
     Local targets are always checked. Costly ones are started in the order given, pages concurrently and commands one
     at a time, and are unchecked once `deadline`, a `time.monotonic()` value, has passed. A command is run only if it is
-    allowed, and then only if its declared inputs changed, it declared none, or `force` is set.
+    allowed, and then only if its declared inputs changed, it declared none, or `force` is set. A file of more than
+    `file_bytes` is unchecked.
     """
-    findings = [_NOTHING_TO_CHECK] * len(targets)
+    findings = [NOTHING_TO_CHECK] * len(targets)
     sources: defaultdict[_Source, list[int]] = defaultdict(list)
     for index, target in enumerate(targets):
         reading = target.reading
@@ -54,18 +56,20 @@ def probe(
         if reading.unread and (reading.span_length is None or kind not in _QUOTABLE):
             findings[index] = _NEVER_READ
         else:
-            sources[_source(target)].append(index)
+            sources[source_of(target)].append(index)
 
-    check = _Check(Project(root), permissions, deadline, force)
+    check = _Check(Project(root), permissions, deadline, force, file_bytes)
     groups = {source: [targets[index] for index in indexes] for source, indexes in sources.items()}
     for source, found in check.all(groups):
         for index, finding in zip(sources[source], found, strict=True):
-            failed = finding.state in _FAILED
-            findings[index] = check.allowing_for_branch(finding, targets[index]) if failed else finding
+            target = targets[index]
+            quiet = finding.state is None or finding.state is target.recorded is ReceiptState.HELD
+            findings[index] = finding if quiet else check.allowing_for_branch(finding, target)
     return findings
 
 
-def _source(target: Target) -> _Source:
+def source_of(target: Target) -> _Source:
+    """Equal for targets that one look answers for."""
     kind, locator = target.reading.evidence_type, target.reading.locator
     match kind:
         case EvidenceType.FILE | EvidenceType.COMMAND:
@@ -84,6 +88,7 @@ class _Check:
     permissions: Permissions
     deadline: float | None
     force: bool
+    file_bytes: int | None
 
     def all(self, groups: dict[_Source, list[Target]]) -> Iterator[tuple[_Source, list[Finding]]]:
         """Look at every source: the local ones first, since a command may change files."""
@@ -101,22 +106,28 @@ class _Check:
             pages = {}
             for source in costly:
                 if source[0] == EvidenceType.URL:
-                    pages[source] = pool.submit(self._one, source, groups[source])
+                    pages[source] = pool.submit(self._timed, source, groups[source])
                 else:
-                    yield source, self._one(source, groups[source])
+                    yield source, self._timed(source, groups[source])
             for source, page in pages.items():
                 yield source, page.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def _timed(self, source: _Source, targets: list[Target]) -> list[Finding]:
+        start = time.monotonic()
+        if self.deadline is not None and start >= self.deadline:
+            return [OUT_OF_TIME] * len(targets)
+        findings = self._one(source, targets)
+        seconds = time.monotonic() - start
+        return [finding._replace(seconds=seconds) for finding in findings]
+
     def _one(self, source: _Source, targets: list[Target]) -> list[Finding]:
         kind, place, _ = source
-        if kind in COSTLY and self.deadline is not None and time.monotonic() >= self.deadline:
-            return [OUT_OF_TIME] * len(targets)
         try:
             match kind:
                 case EvidenceType.FILE:
-                    return probe_file(self.project, place, targets)
+                    return probe_file(self.project, place, targets, self.file_bytes)
                 case EvidenceType.DIRECTORY:
                     return probe_directory(self.project, targets)
                 case EvidenceType.COMMIT:
@@ -128,9 +139,9 @@ class _Check:
         except UnseenError as error:
             return [unseen(error)] * len(targets)
 
-    def allowing_for_branch(self, failure: Finding, target: Target) -> Finding:
-        """A failure says nothing about a receipt that was made on another branch."""
+    def allowing_for_branch(self, finding: Finding, target: Target) -> Finding:
+        """This checkout can neither fail nor revive a receipt that was made on another branch."""
         branch = target.reading.branch
-        if branch is None or self.project.worktree is None or self.project.branch == branch:
-            return failure
-        return Finding(None, f"seen on {inline(branch)}", elsewhere=True)
+        if self.project.speaks_for(branch):
+            return finding
+        return finding._replace(state=None, detail=f"seen on {inline(branch or '')}", elsewhere=True)

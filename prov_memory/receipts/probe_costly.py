@@ -10,7 +10,7 @@ from prov_memory.model.evidence import Reading
 from prov_memory.model.text import fingerprint
 from prov_memory.receipts.commands import hash_of_inputs, run_command
 from prov_memory.receipts.disk import Project
-from prov_memory.receipts.findings import UNCHANGED, Finding, Target, stale, unseen
+from prov_memory.receipts.findings import UNCHANGED, Finding, Run, Target, stale, unseen
 from prov_memory.receipts.permissions import Permissions
 from prov_memory.receipts.unseen import UnreadableError, UnseenError
 
@@ -80,24 +80,36 @@ def probe_command(
         except UnseenError:
             return None
 
-    def has_same_inputs(target: Target) -> bool:
-        inputs, before = target.reading.inputs, target.reading.content_hash
-        return bool(inputs and before and inputs_hash(inputs, target.confined) == before)
-
-    same_inputs = [has_same_inputs(target) for target in targets]
-    if all(same_inputs) and not force:
-        return [_SAME_INPUTS] * len(targets)
+    hashes = [inputs_hash(each.reading.inputs, each.confined) if each.reading.inputs else None for each in targets]
+    known = [_without_running(target, now) for target, now in zip(targets, hashes, strict=True)]
+    if all(known) and not force:
+        return [finding for finding in known if finding]
     try:
         argv = _words(targets[0].reading.locator)
         permissions.require_command(argv)
     except UnseenError as error:
-        return [_SAME_INPUTS if same else unseen(error) for same in same_inputs]
+        return [finding or unseen(error) for finding in known]
     try:
         outcome = run_command(project, argv, deadline)
-        findings = [_judge_outcome(outcome, target.reading) for target in targets]
+        ran = [_noted(_judge_outcome(outcome, each.reading), now) for each, now in zip(targets, hashes, strict=True)]
     except UnseenError as error:
-        findings = [unseen(error)] * len(targets)
-    return [_SAME_INPUTS if same and not force else each for same, each in zip(same_inputs, findings, strict=True)]
+        ran = [unseen(error)] * len(targets)
+    return [before if before and not force else after for before, after in zip(known, ran, strict=True)]
+
+
+def _without_running(target: Target, inputs_hash: str | None) -> Finding | None:
+    """What is known of a command whose inputs have this hash. Once it has failed, only a run can revive it."""
+    run = target.last_run
+    if run and run.inputs_hash == inputs_hash and (run.state is not ReceiptState.HELD or run.state is target.recorded):
+        return Finding(run.state, run.detail)
+    as_cited = inputs_hash and inputs_hash == target.reading.content_hash
+    return _SAME_INPUTS if as_cited and target.recorded is ReceiptState.HELD else None
+
+
+def _noted(finding: Finding, inputs_hash: str | None) -> Finding:
+    if inputs_hash is None or finding.state is None:
+        return finding
+    return finding._replace(run=Run(inputs_hash, finding.state, finding.detail))
 
 
 def _judge_outcome(outcome: "Outcome", reading: Reading) -> Finding:

@@ -16,11 +16,11 @@ _SPAN_HOLDS = Finding(ReceiptState.HELD, "the quote is still in the file")
 _SIGNATURE_HOLDS = Finding(ReceiptState.HELD, "the signature is the same")
 
 
-def probe_file(project: Project, path: str, targets: Sequence[Target]) -> list[Finding]:
+def probe_file(project: Project, path: str, targets: Sequence[Target], limit: int | None) -> list[Finding]:
     """Check the file and symbol receipts on one file, reading, hashing, decoding and parsing it at most once."""
     confined = [target.confined for target in targets]
     try:
-        findings = list(_judge(Content(project.resolve(path, confined=all(confined))), targets))
+        findings = list(_judge(Content(project.resolve(path, confined=all(confined)), limit=limit), targets))
     except UnseenError as error:
         findings = [unseen(error)] * len(targets)
     if any(confined) and not all(confined):

@@ -5,7 +5,7 @@ to the source's own history as that grows.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -39,14 +39,19 @@ def chance_changed(track: Track, now: datetime) -> float:
     return 1 - math.pow(1 + waited / days, -changes)  # a Poisson process, averaged over a gamma belief in its rate
 
 
-def plan(candidates: Sequence[tuple[Track, float]], now: datetime) -> list[int]:
-    """The indexes of the (track, value) pairs that are due, most valuable per second first.
+def plan(candidates: Sequence[tuple[Track, float]], now: datetime, always: Container[int] = ()) -> list[int]:
+    """The indexes of the (track, value) pairs that are due or in `always`, most valuable per second first.
 
     A source that was never checked is always due. Its place in the order grows without limit while a source waits, so
     a budget that covers only the first few does not shut out the rest for ever.
     """
-    due = [index for index, (track, _) in enumerate(candidates) if _is_due(track, now)]
+    due = [index for index, (track, _) in enumerate(candidates) if index in always or _is_due(track, now)]
     return sorted(due, key=lambda index: -_worth(*candidates[index], now))
+
+
+def after_check(track: Track, now: datetime, *, changed: bool, seconds: float) -> Track:
+    """The history with one more check that got an answer."""
+    return Track(min(track.first_seen, now), now, track.checks + 1, track.changes + changed, seconds)
 
 
 def _history(track: Track) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+from collections import namedtuple
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,6 +17,7 @@ from prov_memory.receipts.probe import Target, probe
 
 HELD, STALE, LOST, UNCHECKED = ReceiptState.HELD, ReceiptState.STALE, ReceiptState.LOST, None
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
+Said = namedtuple("Said", "state detail elsewhere")
 
 
 class World:
@@ -36,7 +38,8 @@ class World:
         return Target(msgspec.json.decode(msgspec.json.encode(seen.reading), type=Reading), seen.excerpt, confined)
 
     def findings(self, *targets, **options):
-        return probe(targets, root=self.root, permissions=self.permissions, **options)
+        found = probe(targets, root=self.root, permissions=self.permissions, **options)
+        return [Said(finding.state, finding.detail, finding.elsewhere) for finding in found]
 
     def finding(self, target, **options):
         [finding] = self.findings(target, **options)
