@@ -51,16 +51,21 @@ def parse(data: bytes | IO[str], name: str = "trig") -> Iterator[Quad]:
     """The quads in named graphs. The default graph is only ever a store's view of them, and is left out."""
     import pyoxigraph as ox
 
+    in_graphs = outside = False
     try:
         for quad in ox.parse(data, _syntax(name)):
             if isinstance(quad.graph_name, ox.DefaultGraph):
+                outside = True
                 continue
+            in_graphs = True
             parts: tuple[Any, ...] = (quad.subject, quad.predicate, quad.object, quad.graph_name)
             if not all(isinstance(part, ox.NamedNode | ox.Literal) for part in parts):
                 raise InvalidInputError("it has a blank node or a triple term, which no prov-memory record has")
             yield parts[0].value, parts[1].value, from_oxigraph(parts[2]), parts[3].value
     except SyntaxError as error:
         raise InvalidInputError(f"it is not valid {name}: {one_line(error.msg)[:300]}") from None
+    if outside and not in_graphs:
+        raise InvalidInputError("it has triples but no nanopublication; were its named graphs merged?")
 
 
 def write(output: IO[bytes], name: str, nanopubs: Iterable[bytes], view: Iterable[Iterable[Triple]] = ()) -> None:

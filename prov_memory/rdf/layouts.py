@@ -113,7 +113,7 @@ LAYOUTS: dict[type, Layout] = {
     records.Addendum: Layout(
         ("pm:Addendum",),
         "addendum",
-        (Field("claim", "pm:target", As.IRI), Field("contradicts", "pm:contradicts", As.IRIS)),
+        (Field("claim", "pm:target", As.IRI), Field("contradicts", "pm:addsContradiction", As.IRIS)),
     ),
     records.Note: Layout(
         ("pm:Note", "prov:Entity"),
@@ -170,6 +170,6 @@ LAYOUTS: dict[type, Layout] = {
     records.Import: Layout(
         ("pm:Import", "prov:Activity"),
         "import",
-        (Field("records", "prov:used", As.IRIS), Field("accepted", "pm:accepted")),
+        (Field("records", "pm:imports", As.IRIS), Field("accepted", "pm:accepted")),
     ),
 }

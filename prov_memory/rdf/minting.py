@@ -122,6 +122,7 @@ class _Builder:
     def _statement(self, claim: str, body: Statement) -> None:
         add = self.provenance.add
         self.assertion.add(claim, "pm:text", literal(body.text))
+        self.pubinfo.add(self.this, "rdfs:label", literal(f"{body.source} {body.kind}"))
         self._triple(body)
         self._doubts(self.provenance, claim, body.doubts)
         if body.horizon and body.horizon.until:

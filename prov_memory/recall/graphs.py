@@ -13,7 +13,7 @@ from prov_memory.model.gate import OWNER, Gate
 from prov_memory.model.progress import Progress
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.view import describe
-from prov_memory.storage.graph import Answer, Batch, Graph, Oxigraph
+from prov_memory.storage.graph import ALTERED, Answer, Batch, Graph, Oxigraph
 from prov_memory.storage.graph_folder import graph_folder
 from prov_memory.storage.ledger import Ledger
 from prov_memory.storage.tables import Tables
@@ -40,9 +40,11 @@ def catch_up(graph: Graph, tables: Tables, gate: Gate, progress: Progress | None
         added = {row.seq for row in rows if row.added}
         batch.nanopubs = [trig for entry, trig in tables.stored(None, added) if reader.shows(entry)]
         for node in tables.nodes_at({row.seq for row in rows if not row.added}):
+            if (seq := tables.seq(node.iri)) is None:
+                raise StoreError(ALTERED)
             description = describe(reader, node)
             batch.added += description.triples
-            if tables.seq(node.iri) not in added:
+            if seq not in added:
                 batch.outdated += description.subjects
                 batch.dropped += description.dropped
         graph.apply(batch)

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Protocol
 
 import pyoxigraph as ox
 
-from prov_memory.errors import InvalidInputError
+from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model.text import one_line
 from prov_memory.rdf.sparql import syntax_error
 from prov_memory.rdf.terms import Literal, Term, Triple, from_oxigraph, ntriples
 from prov_memory.rdf.vocab import term
 
+ALTERED = "a record in the ledger was altered or deleted; `prov-memory verify` says which"
 _POSITION = term("pm:ledgerPosition")
 
 
@@ -82,7 +83,10 @@ class Oxigraph:
             gone = "".join(f"{quad.triple} .\n" for quad in stale) + ntriples(batch.dropped)
             self._store.update(f"DELETE DATA {{\n{gone}}}")
         view = ntriples([*batch.added, (batch.store, _POSITION, Literal(batch.position))])
-        self._store.load(b"".join([*batch.nanopubs, view.encode()]), ox.RdfFormat.TRIG, lenient=True)
+        try:
+            self._store.load(b"".join([*batch.nanopubs, view.encode()]), ox.RdfFormat.TRIG, lenient=True)
+        except SyntaxError:
+            raise StoreError(ALTERED) from None
         for quad in before:
             if quad.object != ox.Literal(batch.position):
                 self._store.remove(quad)

@@ -13,6 +13,7 @@ LEDGER = (
     """CREATE TABLE records (
         seq INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, held INTEGER NOT NULL, loaded INTEGER NOT NULL,
         trig BLOB NOT NULL)""",
+    "CREATE INDEX records_loaded ON records (seq) WHERE loaded",
     # How checks of costly evidence went on this store. It only steers the schedule, and is never exported.
     "CREATE TABLE tracks (source TEXT PRIMARY KEY, track BLOB NOT NULL) WITHOUT ROWID",
 )
@@ -51,7 +52,8 @@ VIEWS = {
             PRIMARY KEY (seq, since))""",
     ),
     "links": (
-        "CREATE TABLE links (target TEXT, link INTEGER, seq INTEGER, PRIMARY KEY (target, link, seq)) WITHOUT ROWID",
+        """CREATE TABLE links (
+            target TEXT, link INTEGER, seq INTEGER, PRIMARY KEY (target, link, seq)) WITHOUT ROWID""",
     ),
     "tags": ("CREATE TABLE tags (tag TEXT, seq INTEGER, PRIMARY KEY (tag, seq)) WITHOUT ROWID",),
     # Who wrote where, and whether any of their evidence is for their eyes only.

@@ -1,13 +1,14 @@
 """An open store, and one handle's use of it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from prov_memory.errors import StoreError
 from prov_memory.model.enums import Source
 from prov_memory.model.evidence import Evidence
 from prov_memory.model.gate import OWNER, Gate
@@ -109,7 +110,8 @@ class Store:
         self._closed = True
         try:
             if self._written:
-                self.graphs.sync(wait=False)
+                with suppress(StoreError):  # the writes are safe; the next graph read reports what is wrong
+                    self.graphs.sync(wait=False)
             if "graphs" in self.__dict__:
                 self.graphs.close()
         finally:
