@@ -30,10 +30,15 @@ def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -
     if not isinstance(bindings, Mapping | None):
         raise InvalidInputError(f"bindings must be a dict of variable names and values, not {quoted(bindings)}")
     base = reader.tables.meta("base")
-    things = iris.thing(base, reader.gate.scope, "x").removesuffix("x")
-    prefixes = {**PREFIXES, "id": things, "property": base + "property/", "agent": base + "agent/"}
+    prefixes = prefixes_of(base, reader.gate.scope)
     terms = {str(name).lstrip("?$"): _term(reader, base, value) for name, value in (bindings or {}).items()}
     return sparql.prepared(query, terms, prefixes), prefixes
+
+
+def prefixes_of(base: str, scope: str) -> dict[str, str]:
+    """The prefixes that a query may use without declaring them."""
+    things = iris.thing(base, scope, "x").removesuffix("x")
+    return {**PREFIXES, "id": things, "property": base + "property/", "agent": base + "agent/"}
 
 
 def _shipped(name: str) -> str:

@@ -57,7 +57,7 @@ class Actor:
     def needs_reason(self, verb: Verb) -> None:
         """Refuse a verb that ends or revives a claim without saying why."""
         if not self.reason:
-            raise InvalidInputError(f"{verb} needs a reason, which is kept in the claim's history; pass reason=")
+            raise InvalidInputError(f"{verb} needs a reason, for the claim's history; pass reason= (--reason)")
 
     def target(self, claim: ClaimRef, verb: Verb, *, replaced_too: bool = False) -> Node:
         """A claim of the handle's scope that was not withdrawn or replaced already."""
