@@ -1,1 +1,5 @@
-"""The command line."""
+"""The command line. Its commands wrap `Memory` and hold no rules of their own; `app.COMMANDS` lists them."""
+
+from prov_memory.cli.app import main
+
+__all__ = ["main"]

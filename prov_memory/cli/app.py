@@ -1,0 +1,126 @@
+"""The `prov-memory` program: its commands, its own options, and how it ends when something fails."""
+
+import difflib
+from importlib import import_module
+from typing import Any
+
+import click
+
+from prov_memory.cli import output
+from prov_memory.cli.command import write_examples
+from prov_memory.cli.run import Settings
+from prov_memory.errors import ProvMemoryError
+from prov_memory.model.text import quoted
+
+COMMANDS = {
+    "Start": {
+        "demo": "demo",
+        "init": "upkeep",
+    },
+    "Write": {
+        "remember": "writes",
+        "remember-many": "writes",
+        "ingest": "writes",
+    },
+    "Read": {
+        "recall": "reads",
+        "get": "reads",
+        "claims": "reads",
+        "why": "reads",
+        "dependents": "reads",
+        "history": "reads",
+        "changes": "reads",
+        "conflicts": "reads",
+        "scopes": "reads",
+        "sparql": "sparql",
+    },
+    "Revise": {
+        "correct": "verbs",
+        "supersede": "verbs",
+        "retract": "verbs",
+        "narrow": "verbs",
+        "confirm": "verbs",
+        "fulfil": "verbs",
+        "split": "verbs",
+        "merge": "verbs",
+        "resolve": "verbs",
+        "revert": "verbs",
+        "feedback": "verbs",
+        "declare": "verbs",
+        "trust": "verbs",
+    },
+    "Maintain": {
+        "export": "upkeep",
+        "load": "upkeep",
+        "verify": "upkeep",
+        "sync": "upkeep",
+    },
+}
+"""Under each heading of the help: a command, and the module of this package that has a function of its name."""
+
+_MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
+_INTERRUPTED = 130
+_EXAMPLES = (
+    'remember "Never deploy on a Friday." --source human --kind direction',
+    "recall deploy",
+    "remember --help",
+)
+
+
+class _Program(click.Group):
+    """Imports only the command that is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = import_module(f"prov_memory.cli.{_MODULES[cmd_name]}")
+        found: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return found
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and args[0] not in _MODULES:
+            for near in difflib.get_close_matches(args[0], _MODULES, n=1):
+                ctx.fail(f"No such command {quoted(args[0])}. Did you mean {near!r}?")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, _MODULES))
+        for heading, names in COMMANDS.items():
+            found = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:{widest}}", each.get_short_help_str(120)) for each in found])
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_examples(formatter, _EXAMPLES)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (ProvMemoryError, OSError) as error:
+            output.note(f"Error: {error}")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            output.note("Interrupted.")
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group("prov-memory", cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--store", metavar="PATH", help="The store. Default: $PROV_MEMORY_STORE, else the nearest .prov-memory.")
+@click.option("--scope", metavar="NAME", default="default", help="The scope to write to and read. Default: default.")
+@click.option("--reads", metavar="NAME", multiple=True, help="Another scope to read. Repeatable.")
+@click.option("--all-scopes", is_flag=True, help="Read every scope, with all evidence in full.")
+@click.option("--agent", metavar="NAME", help="Who writes. Default: agent.")
+@click.option("--principal", metavar="NAME", help="The account that it writes for. Default: user.")
+@click.option("--root", metavar="PATH", help="The project's top folder. Default: the git worktree, or the store's.")
+@click.version_option(package_name="prov-memory", message="%(package)s %(version)s")
+@click.pass_context
+def main(ctx: click.Context, /, **settings: Any) -> None:
+    """Agent memory in which a guess never comes back as a fact."""
+    ctx.obj = Settings(**settings)

@@ -1,0 +1,92 @@
+"""A story on one screen, told with real files and real calls in a store that is then removed."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from prov_memory import Claim, File, Memory, ToolOutput
+from prov_memory.cli import output
+from prov_memory.cli.command import command
+from prov_memory.cli.run import Run
+
+_WIDEST = 110
+_NEXT = 'Start your own: prov-memory remember "Never deploy on a Friday." --source human --kind direction'
+_FILES = {
+    "config.ini": "[upload]\ntimeout = 30\nretries = 0\n",
+    "test_upload.py": """\
+from configparser import ConfigParser
+
+config = ConfigParser()
+config.read("config.ini")
+assert config.getint("upload", "timeout") >= 42, "test_upload failed: the upload took 42 s"
+""",
+}
+
+
+class _Story:
+    """The steps, and what they share. What a step returns is shown."""
+
+    guess: Claim
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+
+    def tell_apart(self) -> list[Any]:
+        remember, failure = self.memory.remember, self._run_test()
+        remember("Never skip the upload test.", source="human", kind="direction")
+        failed = remember(failure, source="tool", evidence=ToolOutput("test_upload.py", failure))
+        seen = remember("The upload timeout is 30 s.", source="tool", evidence=File("config.ini", quote="timeout = 30"))
+        self.guess = remember("The upload timeout is probably too low.", source="model", derived_from=[failed, seen])
+        return [self.memory.recall("upload")]
+
+    def lineage(self) -> list[Any]:
+        return [self.memory.why(self.guess)]
+
+    def defeat(self) -> list[Any]:
+        remember = self.memory.remember
+        about: dict[str, Any] = {"subject": "upload", "predicate": "retries"}
+        wrong = remember("Uploads are retried 3 times.", source="model", value=3, **about)
+        remember("Uploads are not retried.", source="tool", value=0, evidence=File("config.ini", lines=3), **about)
+        return [self.memory.recall("retried"), self.memory.get(wrong)]
+
+    def _run_test(self) -> str:
+        argv = [sys.executable, "-I", "test_upload.py"]
+        errors = subprocess.run(argv, cwd=self.memory.root, capture_output=True, text=True, check=False).stderr
+        return errors.rpartition("AssertionError: ")[2].strip()
+
+
+_STEPS: dict[str, Callable[[_Story], list[Any]]] = {
+    "An instruction, a test failure, a file fact and a guess go in. They come back told apart:": _Story.tell_apart,
+    "Why does the agent think so? The guess keeps what it rests on:": _Story.lineage,
+    "The agent guesses again, then reads the file. What the tool showed defeats the guess:": _Story.defeat,
+}
+
+
+@command("demo")
+def demo(run: Run) -> None:
+    """See the idea on one screen, in a temporary store."""
+    with TemporaryDirectory(prefix="prov-memory-demo-") as folder:
+        for name, text in _FILES.items():
+            Path(folder, name).write_text(text, "utf-8")
+        with Memory(Path(folder, ".prov-memory"), agent="coder", principal="alice", root=folder) as memory:
+            story = _Story(memory)
+            told = {heading: step(story) for heading, step in _STEPS.items()}
+    if run.as_json:
+        steps = [{"heading": heading, "results": [each.to_dict() for each in shown]} for heading, shown in told.items()]
+        run.show({"steps": steps})
+    else:
+        output.write([_screen(told)])
+
+
+def _screen(told: dict[str, list[Any]]) -> str:
+    from prov_memory.cli.terminal import Painter
+
+    painter = Painter(widest=_WIDEST, terminal=output.is_terminal(sys.stdout))
+    steps = [
+        painter.heading(f"{number}. {heading}") + "".join(map(painter.paint, shown))
+        for number, (heading, shown) in enumerate(told.items(), 1)
+    ]
+    return "\n".join([*steps, painter.paint(_NEXT)])

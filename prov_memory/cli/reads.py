@@ -1,0 +1,93 @@
+"""The commands that read claims and their history."""
+
+from typing import Any
+
+import click
+
+from prov_memory.cli import options
+from prov_memory.cli.command import command
+from prov_memory.cli.options import group, one_of, option
+from prov_memory.cli.output import Said
+from prov_memory.cli.run import Run
+from prov_memory.model.enums import Status
+from prov_memory.model.text import one_line
+
+
+@command("recall timeout", "recall deploy --source human --kind direction", 'recall "lives in" --at 2026-03-01')
+@click.argument("query", nargs=-1)
+@group(
+    option("--limit", "N", "At most this many claims. Default: 10.", type=int),
+    option("--budget", "N", "At most this many characters. Claims are left out whole.", type=int),
+    option("--audience", "WHO", "agent, or external to leave out hypotheses and disputed claims."),
+)
+@options.filters
+def recall(run: Run, query: tuple[str, ...], **keywords: Any) -> object:
+    """Find live claims, each with its label.
+
+    QUERY is plain words. Without it, the newest claims are shown.
+    """
+    return run.memory.recall(" ".join(query), **keywords)
+
+
+@command("get RAk3f9a2Qx_d --json")
+@click.argument("claim")
+@click.option("--as-of", metavar="TIME", help="As it stood at this time.")
+def get(run: Run, claim: str, as_of: str | None) -> object:
+    """Show one claim, whatever its status.
+
+    CLAIM is an id, which is the last part of a label, or an IRI.
+    """
+    return run.memory.get(claim, as_of=as_of)
+
+
+@command("claims --source model --status defeated", empty="No claims match.")
+@group(
+    option("--status", "STATUS", f"Only this status: {one_of(Status)}.", multiple=True),
+    option("--after", "CLAIM|TIME", "Only what was written after this."),
+)
+@options.filters
+def claims(run: Run, **keywords: Any) -> object:
+    """List claims of any status, oldest first."""
+    return run.memory.claims(**keywords)
+
+
+@command("why RAk3f9a2Qx_d")
+@click.argument("claim")
+def why(run: Run, claim: str) -> object:
+    """Show what a claim rests on, as a tree."""
+    return run.memory.why(claim)
+
+
+@command("dependents RAk3f9a2Qx_d", empty="Nothing rests on this claim.")
+@click.argument("claim")
+def dependents(run: Run, claim: str) -> object:
+    """List the claims that rest on a claim."""
+    return run.memory.dependents(claim)
+
+
+@command("history RAk3f9a2Qx_d")
+@click.argument("claim")
+def history(run: Run, claim: str) -> object:
+    """Show what happened to a claim, with who and why."""
+    return run.memory.history(claim)
+
+
+@command("changes --after 2026-03-01", empty="No changes.")
+@click.option("--after", metavar="CHANGE|TIME", help="Only what came after this.")
+def changes(run: Run, after: str | None) -> object:
+    """List every change, oldest first."""
+    return run.memory.changes(after=after)
+
+
+@command("conflicts", empty="No open conflicts.")
+def conflicts(run: Run) -> object:
+    """List the open conflicts, with what to do about each."""
+    return run.memory.conflicts()
+
+
+@command("scopes --prefix team/", empty="No scopes.")
+@click.option("--prefix", metavar="TEXT", default="", help="Only names that start with this.")
+def scopes(run: Run, prefix: str) -> object:
+    """List the names of the store's scopes."""
+    names = run.memory.scopes(prefix=prefix)
+    return Said("\n".join(map(one_line, names)), {"items": names})

@@ -1,0 +1,110 @@
+"""One run of a command: its store, its progress bar and its output."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from prov_memory.cli import output
+from prov_memory.errors import StoreError
+from prov_memory.handle import locate
+from prov_memory.memory import Memory
+from prov_memory.model.gate import ALL_SCOPES
+
+if TYPE_CHECKING:
+    from prov_memory.cli.terminal import Bar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that come before the command."""
+
+    store: str | Path | None
+    scope: str
+    reads: tuple[str, ...]
+    all_scopes: bool
+    agent: str | None
+    principal: str | None
+    root: str | Path | None
+
+    def open(self, *, create: bool = False, base: str | None = None) -> Memory:
+        """A handle, for the caller to close."""
+        return Memory(
+            self.store,
+            agent=self.agent,
+            principal=self.principal,
+            scope=self.scope,
+            reads=ALL_SCOPES if self.all_scopes else self.reads,
+            root=self.root,
+            create=create,
+            base=base,
+        )
+
+
+class Run:
+    """What a command is given. All that it opens is closed when the command ends."""
+
+    def __init__(self, settings: Settings, resources: ExitStack, *, as_json: bool, empty: str | None) -> None:
+        self.settings, self.as_json = settings, as_json
+        self._resources, self._empty = resources, empty
+        self._bar: Bar | None = None
+        resources.callback(self._clear_bar)
+
+    @cached_property
+    def memory(self) -> Memory:
+        """The store, which must exist."""
+        return self._resources.enter_context(self.settings.open())
+
+    def creating(self, work: Callable[[Memory], T], *, repeatable: bool = True) -> T:
+        """Do `work` on the store, which is made if there is none, but only if `work` succeeds.
+
+        `work` is done again if another process makes the store meanwhile, so read pipes before it, not in it.
+        If it is not `repeatable`, the store is made first, and stays.
+        """
+        folder = locate.store_folder(self.settings.store)
+        if repeatable and folder and not folder.exists():
+            from prov_memory.cli import staging
+
+            root = locate.project_root(self.settings.root, folder)
+            with suppress(OSError, StoreError), staging.becoming(folder) as draft:  # the library can say what is wrong
+                return self._written(replace(self.settings, store=draft, root=root), work)
+        return self._written(self.settings, work)
+
+    def _written(self, settings: Settings, work: Callable[[Memory], T]) -> T:
+        with settings.open(create=True) as memory:
+            result = work(memory)
+            if self._bar:
+                self.progress("Updating the graph", 0, None)
+        return result
+
+    def progress(self, stage: str, done: int, total: int | None) -> None:
+        """For `progress=`: a bar on standard error, if that is a terminal."""
+        if self._bar is None and output.is_terminal(sys.stderr):
+            from prov_memory.cli.terminal import Bar
+
+            self._bar = Bar()
+        if self._bar:
+            self._bar.update(stage, done, total)
+
+    def show(self, result: object) -> None:
+        """Print a result, or an iterator of results as they come."""
+        self._clear_bar()
+        if self.as_json:
+            output.show_json(result)
+        elif not output.show_text(result) and self._empty and output.is_terminal(sys.stdout):
+            output.note(self._empty)
+
+    def note(self, message: str) -> None:
+        """Say something on standard error."""
+        self._clear_bar()
+        output.note(message)
+
+    def _clear_bar(self) -> None:
+        if self._bar:
+            self._bar.close()
+            self._bar = None
