@@ -22,8 +22,8 @@ def glance(reader: Reader, nodes: Sequence[Node], *, root: Path, permissions: Pe
     lineage = _with_premises(reader, [node for node in nodes if node.state.status.is_live])
     if not any(node.grounds for node in lineage.values()):
         return {}
-    cited = Cited(reader, list(lineage.values()))
-    targets = cited.targets(cited.nodes, QUICK)
+    cited = Cited(reader, (node.state for node in lineage.values()))
+    targets = cited.targets(((node.claim.source, node.state) for node in lineage.values()), QUICK)
     if not targets:
         return {}
     found = probe(list(targets.values()), root=root, permissions=permissions, file_bytes=bounds.GLANCE_BYTES)

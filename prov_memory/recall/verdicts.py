@@ -5,20 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from prov_memory.belief.node import Ground, Node, Support
+from prov_memory.belief.node import Ground, Support
 from prov_memory.belief.tables import Link
 from prov_memory.model.checking import CheckReport, Move
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import LIVE, ReceiptState, Status
+from prov_memory.model.enums import ReceiptState, Status
 from prov_memory.model.result import Listing
 from prov_memory.model.text import inline
-from prov_memory.recall.cited import Cited
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.relations import shown
+from prov_memory.recall.survey import CHECKED, Survey
 from prov_memory.receipts.findings import FAILED, NOTHING_TO_CHECK, Finding
-
-CHECKED = LIVE | {Status.UNSUPPORTED, Status.DEFEATED}
-"""The statuses that evidence can still change."""
+from prov_memory.storage.receipts import ClaimRow
 
 _HELD, _STALE, _LOST = ReceiptState.HELD, ReceiptState.STALE, ReceiptState.LOST
 _OTHERWISE_JUSTIFIED = "its receipts fail, but it has another justification with nothing to re-check"
@@ -27,17 +25,19 @@ _OTHERWISE_JUSTIFIED = "its receipts fail, but it has another justification with
 class Verdicts:
     """Claims sorted by what was found, by evidence IRI, of their own receipts. `new` is what just moved."""
 
-    def __init__(self, cited: Cited, findings: Mapping[str, Finding], new: Collection[str]) -> None:
-        self._cited, self._findings, self._new = cited, findings, new
-        self._sorted: dict[ReceiptState | None, list[Node]] = {_HELD: [], _STALE: [], _LOST: [], None: []}
-        for node in cited.nodes:
-            self._sorted[self._verdict(node)].append(node)
+    def __init__(self, survey: Survey, findings: Mapping[str, Finding], new: Collection[str]) -> None:
+        self._survey, self._cited, self._findings, self._new = survey, survey.cited, findings, new
+        self._sorted: dict[ReceiptState | None, list[ClaimRow]] = {_HELD: [], _STALE: [], _LOST: [], None: []}
+        for row in survey.claims:
+            self._sorted[self._verdict(row)].append(row)
 
     def report(self, reader: Reader, restored: Iterable[str]) -> CheckReport:
         """The report. Active claims are most of a store and few callers read them, so they are built on demand."""
         held, stale, lost, unchecked = self._sorted.values()
-        built = {node.iri: reader.claim(node) for node in self._cited.nodes if node.state.status is not Status.ACTIVE}
-        reasons = {node.iri: self._reason(node) for node in unchecked}
+        built = {
+            row.iri: reader.claim(row.node()) for row in self._survey.claims if row.state.status is not Status.ACTIVE
+        }
+        reasons = {row.iri: self._reason(row) for row in unchecked}
         claims = partial(_claims, self._cited.reader, built, reasons)
         return CheckReport(
             counts={"held": len(held), "stale": len(stale), "lost": len(lost), "unchecked": len(unchecked)},
@@ -51,14 +51,14 @@ class Verdicts:
             _unchecked=partial(claims, unchecked),
         )
 
-    def _verdict(self, node: Node) -> ReceiptState | None:
+    def _verdict(self, row: ClaimRow) -> ReceiptState | None:
         """A claim holds while one justification does, and fails only once all have."""
-        states = [self._state(found) for support in node.state.supports if (found := self._found(support))]
+        states = [self._state(found) for support in row.state.supports if (found := self._found(support))]
         if _HELD in states:
             return _HELD
-        if not states or None in states or node.state.flaw is None:
+        if not states or None in states or row.state.flaw is None:
             return None
-        return _STALE if _STALE in states or node.state.status is Status.STALE else _LOST
+        return _STALE if _STALE in states or row.state.status is Status.STALE else _LOST
 
     def _found(self, support: Support) -> list[tuple[Ground, Finding]]:
         findings = self._findings
@@ -70,21 +70,21 @@ class Verdicts:
         states = [finding.state for _, finding in found]
         return _LOST if _LOST in states else _STALE if _STALE in states else None if None in states else _HELD
 
-    def _reason(self, node: Node) -> str:
-        supports = [found for support in node.state.supports if (found := self._found(support))]
+    def _reason(self, row: ClaimRow) -> str:
+        supports = [found for support in row.state.supports if (found := self._found(support))]
         for found in reversed(supports):
             if self._state(found) is None:
                 return next(self._cited.told(*each)[1] for each in found if each[1].state is None)
         if supports:
             return _OTHERWISE_JUSTIFIED
-        if not self._cited.owns(node) and self._cited.targets([node]):
-            return f"only a handle of scope {inline(node.scope, 40)} can check it"
+        if not self._survey.owns(row) and self._survey.targets_of([row]):
+            return f"only a handle of scope {inline(row.scope, 40)} can check it"
         return NOTHING_TO_CHECK.detail
 
-    def _moves(self, nodes: list[Node], claims: Iterable[Claim]) -> Listing[Move]:
+    def _moves(self, rows: list[ClaimRow], claims: Iterable[Claim]) -> Listing[Move]:
         moves: dict[tuple[bool, str, str, ReceiptState], dict[str, Claim]] = {}
-        for node, claim in zip(nodes, claims, strict=True):
-            for ground, finding in (each for support in node.state.supports for each in self._found(support)):
+        for row, claim in zip(rows, claims, strict=True):
+            for ground, finding in (each for support in row.state.supports for each in self._found(support)):
                 if finding.state and finding.state in FAILED:
                     key = (ground.iri in self._new, *self._cited.told(ground, finding), finding.state)
                     moves.setdefault(key, {})[claim.iri] = claim
@@ -96,20 +96,22 @@ class Verdicts:
 
 
 def _claims(
-    reader: Reader, built: Mapping[str, Claim], reasons: Mapping[str, str], nodes: Iterable[Node]
+    reader: Reader, built: Mapping[str, Claim], reasons: Mapping[str, str], rows: Iterable[ClaimRow]
 ) -> Iterator[Claim]:
-    for node in nodes:
-        claim = built.get(node.iri) or reader.claim(node)
-        yield replace(claim, notices=(f"unchecked: {reasons[node.iri]}",)) if node.iri in reasons else claim
+    for row in rows:
+        claim = built.get(row.iri) or reader.claim(row.node())
+        yield replace(claim, notices=(f"unchecked: {reasons[row.iri]}",)) if row.iri in reasons else claim
 
 
-def _resting_on(reader: Reader, failed: list[Node]) -> list[str]:
+def _resting_on(reader: Reader, failed: list[ClaimRow]) -> list[str]:
     """The claims that rest on these, directly or not, and have no fresh justification."""
-    seen, reached = {node.iri for node in failed}, list(failed)
-    for node in reached:
-        for iri in reader.tables.linked(node.iri, Link.PREMISE):
+    reached, resting = [row.iri for row in failed], []
+    seen = set(reached)
+    for premise in reached:
+        for iri in reader.tables.linked(premise, Link.PREMISE):
             if iri not in seen:
                 seen.add(iri)
                 if (dependent := reader.tables.node(iri)) and dependent.state.flaw:
-                    reached.append(dependent)
-    return [node.iri for node in reached[len(failed) :] if node.state.status in CHECKED]
+                    reached.append(iri)
+                    resting += [iri] if dependent.state.status in CHECKED else []
+    return resting

@@ -1,20 +1,54 @@
-"""Evidence in bulk, and the history of its checks."""
+"""Claims and evidence in bulk, as a check needs them, and the history of checks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
+from prov_memory.belief.node import Node, State
 from prov_memory.belief.tables import Link
+from prov_memory.model.enums import NoteRole, Source, Status
+from prov_memory.model.evidence import Reading
 from prov_memory.model.names import code_of
-from prov_memory.model.records import Entry
-from prov_memory.storage.records import ENTRY
+from prov_memory.model.records import Body, Entry, Note, Statement
+from prov_memory.storage.records import ENTRY, within
 from prov_memory.storage.tables import Tables
 
-_EVIDENCE = (
-    """SELECT entry, loaded FROM json_each(?) CROSS JOIN records ON code = value CROSS JOIN entries USING (seq)"""
-)
-_NOTES = f"""SELECT key, entry FROM json_each(?) CROSS JOIN links ON target = value AND link = {Link.NOTE:d}
-    CROSS JOIN entries USING (seq) ORDER BY key, seq"""
+# Asking the index, and not the row, spares reading a page of TriG for each record.
+_EVIDENCE = """SELECT key, entry, EXISTS (SELECT 1 FROM records INDEXED BY records_loaded WHERE seq = r.seq AND loaded)
+    FROM json_each(?) CROSS JOIN records r ON code = value CROSS JOIN entries e ON e.seq = r.seq"""
+_NOTES = f"""SELECT key, seq, entry FROM json_each(?) CROSS JOIN links ON target = value AND link = {Link.NOTE:d}
+    CROSS JOIN entries USING (seq)"""
+
+_WITHOUT_ENVELOPE = msgspec.json.Decoder(tuple[str, msgspec.Raw, Body])
+_STATE = msgspec.json.Decoder(State)
+_SOURCES = {source.value: source for source in Source}
+
+
+class ClaimRow(msgspec.Struct, gc=False):
+    """A claim with its state. What it says is decoded only for whoever reads it."""
+
+    iri: str
+    scope: str
+    source: Source
+    state: State
+    entry: bytes
+
+    def node(self) -> Node:
+        """The whole claim."""
+        entry = ENTRY.decode(self.entry)
+        assert isinstance(entry.body, Statement)
+        return Node(self.iri, entry.envelope, entry.body, self.state)
+
+
+def claim_rows(tables: Tables, scopes: Collection[str] | None, statuses: Collection[Status]) -> list[ClaimRow]:
+    """The claims of these scopes that have one of these statuses, oldest first."""
+    (visible, names), (wanted, values) = within("c.scope", scopes), within("status", statuses)
+    query = f"""SELECT iri, c.scope, source, state, entry FROM claims c CROSS JOIN entries e ON e.seq = c.seq
+        WHERE {visible} AND {wanted} ORDER BY c.seq"""
+    return [
+        ClaimRow(iri, scope, _SOURCES[source], _STATE.decode(state), entry)
+        for iri, scope, source, state, entry in tables.db.execute(query, [*names, *values])
+    ]
 
 
 class EvidenceCopy(Tables):
@@ -22,26 +56,34 @@ class EvidenceCopy(Tables):
 
     def __init__(self, tables: Tables, iris: Iterable[str]) -> None:
         wanted = list(dict.fromkeys(iris))
-        codes = [msgspec.json.encode([code_of(iri) for iri in wanted]).decode()]
-        self._entries: dict[str, Entry] = {}
-        self._notes: dict[str, list[Entry]] = {}
+        codes = [msgspec.json.encode(list(map(code_of, wanted))).decode()]
+        self._entries: dict[str, bytes] = {}
+        self._notes: dict[str, list[bytes]] = {}
+        self.readings: dict[str, Reading] = {}
+        self.excerpts: dict[str, str] = {}
+        """Whatever their visibility: they are for finding a quote, never for showing."""
         self.loaded: set[str] = set()
         """The evidence that came from a file."""
-        for encoded, loaded in tables.db.execute(_EVIDENCE, codes):
-            entry = ENTRY.decode(encoded)
-            self._entries[entry.iri] = entry
-            if loaded:
-                self.loaded.add(entry.iri)
-        for index, encoded in tables.db.execute(_NOTES, codes):
-            self._notes.setdefault(wanted[index], []).append(ENTRY.decode(encoded))
+        for index, encoded, loaded in tables.db.execute(_EVIDENCE, codes):
+            iri, _, body = _WITHOUT_ENVELOPE.decode(encoded)
+            if iri == wanted[index] and isinstance(body, Reading):
+                self._entries[iri], self.readings[iri] = encoded, body
+                if loaded:
+                    self.loaded.add(iri)
+        excerpt = NoteRole.EXCERPT
+        for index, _, encoded in sorted(tables.db.execute(_NOTES, codes)):
+            iri, body = wanted[index], _WITHOUT_ENVELOPE.decode(encoded)[2]
+            self._notes.setdefault(iri, []).append(encoded)
+            if isinstance(body, Note) and body.role is excerpt:
+                self.excerpts.setdefault(iri, body.text)
 
     def entry(self, iri: str) -> Entry | None:
         """A piece of the evidence."""
-        return self._entries.get(iri)
+        return ENTRY.decode(self._entries[iri]) if iri in self._entries else None
 
     def linked_entries(self, target: str, link: Link) -> list[Entry]:
         """The notes on a piece of the evidence."""
-        return self._notes.get(target, []) if link is Link.NOTE else []
+        return list(map(ENTRY.decode, self._notes.get(target, ()))) if link is Link.NOTE else []
 
 
 def track(tables: Tables, key: str) -> bytes | None:

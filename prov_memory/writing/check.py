@@ -1,49 +1,48 @@
 """`check`: read the receipts, look at the world with no transaction open, and record only what changed."""
 
 import math
+import sys
 import time
 from collections.abc import Mapping
 from functools import partial
 
-from prov_memory.belief.node import Ground, Node
+from prov_memory.belief.node import Ground
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.checking import CheckReport
 from prov_memory.model.enums import ReceiptState, Status
-from prov_memory.model.filters import Selection
 from prov_memory.model.records import Check, in_parts
 from prov_memory.model.text import quoted
-from prov_memory.recall.cited import Cited
 from prov_memory.recall.reader import Reader
-from prov_memory.recall.verdicts import CHECKED, Verdicts
+from prov_memory.recall.survey import Survey
+from prov_memory.recall.verdicts import Verdicts
 from prov_memory.receipts import bounds
 from prov_memory.receipts.findings import Finding
 from prov_memory.receipts.rounds import Round
-from prov_memory.storage.receipts import keep_tracks, track
+from prov_memory.storage.receipts import ClaimRow, keep_tracks, track
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
 
-_ALL = 2**62
 _TOO_NEW = Finding(None, "it was written during the check")
 _DISPUTE_VALUE = 10
 """What settling a dispute is worth, in claims."""
 
-_News = list[tuple[Node, Ground, ReceiptState]]
+_News = list[tuple[ClaimRow, Ground, ReceiptState]]
 
 
 def check(session: Session, *, everything: bool, rerun: bool, budget_s: object) -> CheckReport:
     """Check the receipts of the scopes that the handle changes, and report on all that it reads."""
     deadline = _deadline(budget_s, everything=everything)
     with session.reading() as reader:
-        cited, version = _read(reader), reader.tables.clock()
-        this_round = Round(cited.targets(cited.own), session.root, reader.now)
+        survey = Survey(reader)
+        this_round = Round(survey.targets, session.root, reader.now)
         this_round.prepare(partial(track, reader.tables), partial(_value, reader))
 
     findings = this_round.look(session.store.permissions, deadline=deadline, everything=everything, rerun=rerun)
 
     new: set[str] = set()
     restored: list[str] = []
-    if news := _news(cited.own, findings):
+    if news := _news(survey.own, findings):
         with session.writing() as writer:
             new = _record(writer, news)
             writer.finish()
@@ -52,10 +51,10 @@ def check(session: Session, *, everything: bool, rerun: bool, budget_s: object) 
         with session.store.ledger.writing() as tables:
             keep_tracks(tables, learnt)
     with session.reading() as reader:
-        if reader.tables.clock() != version:
-            cited = _read(reader)
-            findings = dict.fromkeys(cited.targets(cited.own), _TOO_NEW) | findings
-        return Verdicts(cited, findings, new).report(reader, restored)
+        if reader.tables.clock() != survey.version:
+            survey = Survey(reader)
+            findings = dict.fromkeys(survey.targets, _TOO_NEW) | findings
+        return Verdicts(survey, findings, new).report(reader, restored)
 
 
 def _deadline(budget_s: object, *, everything: bool) -> float:
@@ -63,11 +62,7 @@ def _deadline(budget_s: object, *, everything: bool) -> float:
         budget_s = math.inf if everything else bounds.CHECK_SECONDS
     if isinstance(budget_s, bool) or not isinstance(budget_s, int | float) or not budget_s >= 0:
         raise InvalidInputError(f"budget_s must be a number of seconds, 0 or more, not {quoted(budget_s)}")
-    return time.monotonic() + min(budget_s, _ALL)
-
-
-def _read(reader: Reader) -> Cited:
-    return Cited(reader, reader.tables.page(Selection(statuses=CHECKED), reader.gate.scopes, 0, _ALL))
+    return time.monotonic() + min(budget_s, sys.float_info.max)
 
 
 def _value(reader: Reader, evidence: str) -> float:
@@ -79,12 +74,12 @@ def _value(reader: Reader, evidence: str) -> float:
     )
 
 
-def _news(nodes: list[Node], findings: Mapping[str, Finding]) -> _News:
+def _news(claims: list[ClaimRow], findings: Mapping[str, Finding]) -> _News:
     """The receipts that were found in another state than the one on record."""
     return [
-        (node, ground, finding.state)
-        for node in nodes
-        for support in node.state.supports
+        (claim, ground, finding.state)
+        for claim in claims
+        for support in claim.state.supports
         for ground in support.grounds
         if (finding := findings.get(ground.iri)) and finding.state and finding.state is not ground.state
     ]
@@ -93,9 +88,9 @@ def _news(nodes: list[Node], findings: Mapping[str, Finding]) -> _News:
 def _record(writer: Writer, news: _News) -> set[str]:
     """Write the new states, less those of receipts that another check has decided since we read them."""
     alike: dict[tuple[str, ReceiptState], dict[str, None]] = {}
-    for node, ground, state in news:
-        if (current := writer.fold.node(node.iri)) and ground in current.grounds:
-            alike.setdefault((node.scope, state), {})[ground.iri] = None
+    for claim, ground, state in news:
+        if (current := writer.fold.node(claim.iri)) and ground in current.grounds:
+            alike.setdefault((claim.scope, state), {})[ground.iri] = None
     for (scope, state), iris in alike.items():
         for part in in_parts(iris):
             writer.add(Check(evidence=part, state=state), scope)
