@@ -50,6 +50,8 @@ COMMANDS = {
         "trust": "verbs",
     },
     "Maintain": {
+        "check": "checks",
+        "allow": "checks",
         "export": "upkeep",
         "load": "upkeep",
         "verify": "upkeep",

@@ -52,6 +52,11 @@ class _Story:
         remember("Uploads are not retried.", source="tool", value=0, evidence=File("config.ini", lines=3), **about)
         return [self.memory.recall("retried"), self.memory.get(wrong)]
 
+    def go_stale(self) -> list[Any]:
+        config = self.memory.root / "config.ini"
+        config.write_text(config.read_text("utf-8").replace("timeout = 30", "timeout = 60"), "utf-8")
+        return [self.memory.check()]
+
     def _run_test(self) -> str:
         argv = [sys.executable, "-I", "test_upload.py"]
         errors = subprocess.run(argv, cwd=self.memory.root, capture_output=True, text=True, check=False).stderr
@@ -62,6 +67,7 @@ _STEPS: dict[str, Callable[[_Story], list[Any]]] = {
     "An instruction, a test failure, a file fact and a guess go in. They come back told apart:": _Story.tell_apart,
     "Why does the agent think so? The guess keeps what it rests on:": _Story.lineage,
     "The agent guesses again, then reads the file. What the tool showed defeats the guess:": _Story.defeat,
+    "Somebody edits config.ini. A check finds it, and the guess goes stale with the fact:": _Story.go_stale,
 }
 
 
