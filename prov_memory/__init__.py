@@ -1,10 +1,12 @@
 """Agent memory in which a guess never comes back as a fact."""
 
 from prov_memory.errors import InvalidInputError, NotFoundError, ProvMemoryError, StoreError
+from prov_memory.handover.audit_result import Audit
 from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Skipped
 from prov_memory.memory import Memory
 from prov_memory.model.answers import Change, Conflict, Event, Lineage, Recall, Rows
+from prov_memory.model.capsule import Capsule, Resumption
 from prov_memory.model.checking import Allowed, CheckReport, Move
 from prov_memory.model.claim import Claim, Receipt
 from prov_memory.model.enums import (
@@ -41,6 +43,8 @@ __all__ = [
     "ALL_SCOPES",
     "Action",
     "Allowed",
+    "Audit",
+    "Capsule",
     "Change",
     "CheckReport",
     "Claim",
@@ -73,6 +77,7 @@ __all__ = [
     "Receipt",
     "ReceiptState",
     "Ref",
+    "Resumption",
     "Rows",
     "Skipped",
     "Source",

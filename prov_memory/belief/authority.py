@@ -14,7 +14,7 @@ def strongest(sources: Iterable[Source]) -> Source:
 
 
 def stake(node: Node) -> Source:
-    """The strongest class that stands behind a claim: its own, or that of whoever confirmed, kept or spared it."""
+    """The strongest class that stands behind a claim: its own, or that of whoever confirmed, spared or ruled on it."""
     backers = node.marked(Verb.CONFIRM, Verb.RESOLVE, Verb.REVERT)
     return strongest([node.claim.source, *(mark.source for mark in backers)])
 

@@ -1,8 +1,9 @@
 """Who is defeated and who is disputed, within one group of claims."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rivalry import Party, Pool
 from prov_memory.belief.status import Group
 from prov_memory.model.enums import Action, Basis, Source, Status
@@ -28,7 +29,8 @@ class Contest:
 
     Defeat is not monotonic: a win needs a winner that is supported and fresh, which can depend on other wins. So
     two sets close in on each other, the claims that are surely defeated and those that may be, as in the well-founded
-    semantics of logic programs. What stays between them is a cycle, or a winner that rests on its loser: a dispute.
+    semantics of logic programs. What stays between them is a cycle, or a winner that rests on its loser. Those wins
+    are given up, which leaves a dispute, and the rest is decided again.
     """
 
     def __init__(self, group: Group, parties: Iterable[Party]) -> None:
@@ -39,26 +41,67 @@ class Contest:
             for party in parties
             if party.iri not in group.endings or (party.iri not in group.void and _was_defeated(party))
         ]
+        self._given_up: set[tuple[Party, Party]] = set()
         current = [party for party in self._parties if party.iri not in group.endings]
-        everyone = {party.iri for party in current}
-        wins = self._well_founded(set(self._beaten(current, everyone)))
+        self._exposed = set(self._beaten(current, group.nodes))
+        """The claims that would be defeated if all were alive and fresh."""
+        wins = self._decided()
         supported = group.supported(wins)
         self.defeats = {
             party: wins[party.iri] for party in self._parties if party.iri in wins and party.iri in supported
         }
         self.disputes = self._disputes(self._alive(wins))
 
-    def _well_founded(self, maybe: set[str]) -> dict[str, Win]:
-        wins: dict[str, Win] = {}
-        while maybe:
-            sure = set(wins)
-            fewest, most = self._alive(maybe), self._alive(sure)
-            wins = self._beaten(fewest, self._group.fresh(maybe | _with_rivals(most)))
-            possible = set(self._beaten(most, self._group.fresh(sure | _with_rivals(fewest))))
-            if set(wins) == sure and possible == maybe:
+    def _decided(self) -> dict[str, Win]:
+        while True:
+            wins, possible = self._well_founded()
+            undecided = possible and self._undecided(set(wins), possible)
+            if not undecided or not (circular := self._circular(undecided, set(wins))):
                 return wins
-            maybe = possible
-        return {}
+            self._given_up.update(circular)
+
+    def _well_founded(self) -> tuple[dict[str, Win], set[str]]:
+        """The sure wins; and if that is not all, every claim that may be defeated."""
+        sure: set[str] = set()
+        maybe = self._exposed
+        while maybe:
+            wins = self._beaten(*self._contenders(maybe, sure))
+            if set(wins) == maybe:
+                return wins, set()
+            possible = set(self._beaten(*self._contenders(set(wins), maybe)))
+            if (set(wins), possible) == (sure, maybe):
+                return wins, maybe
+            sure, maybe = set(wins), possible
+        return {}, set()
+
+    def _contenders(self, defeated: set[str], harmless: set[str]) -> tuple[list[Party], set[str]]:
+        """Who is alive and who is fresh, were these defeated, and did all but the `harmless` dispute their rivals."""
+        alive, premises = self._alive(defeated), self._group.premises
+        rivals = Pool(self._alive(harmless) if premises else ())
+        disputed = {party.iri for party in alive if party.iri in premises and any(rivals.rivals(party))}
+        return alive, self._group.fresh(defeated | disputed)
+
+    def _undecided(self, sure: set[str], maybe: set[str]) -> list[tuple[Party, Party]]:
+        """The wins that are neither certain nor ruled out, each as a winner and a loser."""
+        attacks = self._attacks(*self._contenders(sure, maybe))
+        return [(win.winner, loser) for loser, wins in attacks if loser.iri not in sure for win in wins]
+
+    def _circular(self, undecided: list[tuple[Party, Party]], sure: set[str]) -> list[tuple[Party, Party]]:
+        """Wins whose winner rests on the loser; failing those, the wins of the first cycle."""
+        group, losers = self._group, {loser for _, loser in undecided}
+        without = {loser: group.supported(sure | {loser.iri}) for loser in losers if loser.iri in group.premises}
+        if resting := [(w, loser) for w, loser in undecided if loser in without and w.iri not in without[loser]]:
+            return resting
+        sways = {iri: list(group.premises.get(iri, ())) for iri in group.nodes}
+        for winner, loser in undecided:
+            sways[winner.iri].append(loser.iri)
+        alive = Pool(self._alive(sure))
+        for loser in losers:  # while it lives, what rests on its rivals is stale
+            sways[loser.iri] += [iri for rival in alive.rivals(loser) for iri in group.premises.get(rival.iri, ())]
+        place = {iri: n for n, component in enumerate(upstream_first(sways, sways.__getitem__)) for iri in component}
+        cyclic = [(winner, loser) for winner, loser in undecided if place[winner.iri] == place[loser.iri]]
+        first = min((place[loser.iri] for _, loser in cyclic), default=None)
+        return [(winner, loser) for winner, loser in cyclic if place[loser.iri] == first]
 
     def _alive(self, defeated: Collection[str]) -> list[Party]:
         alive = self._group.supported(defeated).difference(defeated, self._group.endings)
@@ -66,36 +109,48 @@ class Contest:
 
     def _beaten(self, alive: list[Party], fresh: Collection[str]) -> dict[str, Win]:
         """The claims that would be defeated, were these the ones that are alive and fresh."""
-        wins = self._by_ruling({party.iri: party for party in alive})
+        return {loser.iri: win for loser, wins in self._attacks(alive, fresh) if (win := next(wins, None))}
+
+    def _attacks(self, alive: list[Party], fresh: Collection[str]) -> Iterator[tuple[Party, Iterator[Win]]]:
+        """Claims with the wins over them, rulings first."""
+        ruled = self._by_ruling({party.iri: party for party in alive})
         strong = [party for party in alive if party.iri in fresh and party.source is not Source.MODEL]
         pools: dict[int | None, Pool] = {}
-        for loser in self._parties if strong else ():
+        for loser in self._parties if strong or ruled else ():
             rank = None if loser.guess or loser.moved else loser.rank
             if rank not in pools:
                 pools[rank] = Pool(party for party in strong if rank is None or party.rank > rank)
-            for winner in () if loser.iri in wins else pools[rank].rivals(loser):
-                if basis := winner.beats(loser):
-                    wins[loser.iri] = Win(winner, basis)
-                    break
-        return wins
+            if pools[rank].parties or loser in ruled:
+                yield loser, self._wins_over(loser, ruled.get(loser, ()), pools[rank])
 
-    def _by_ruling(self, alive: dict[str, Party]) -> dict[str, Win]:
+    def _wins_over(self, loser: Party, kept: Iterable[Party], stronger: Pool) -> Iterator[Win]:
+        for winner in kept:
+            if (winner, loser) not in self._given_up:
+                yield Win(winner, Basis.RULING)
+        for winner in stronger.rivals(loser):
+            if (winner, loser) not in self._given_up and (basis := winner.beats(loser)):
+                yield Win(winner, basis)
+
+    def _by_ruling(self, alive: dict[str, Party]) -> dict[Party, list[Party]]:
         """A ruling is a person's word, so it stands even for a stale winner, and against the same guess made again."""
-        wins, rejected = {}, {}
+        kept: dict[Party, list[Party]] = {}
+        rejected: dict[tuple[str | None, str | None], dict[Party, None]] = {}
         for loser in self._parties:
-            for winner in (alive[iri] for iri in loser.rulings if iri in alive):
+            for winner in (alive[iri] for iri in reversed(loser.rulings) if iri in alive):
                 if winner.ruled_over(loser) and winner.rivals(loser):
-                    wins[loser.iri] = rejected[loser.slot, loser.value] = Win(winner, Basis.RULING)
+                    kept.setdefault(loser, []).append(winner)
+                    if loser.slot and winner.source is Source.MODEL:
+                        rejected.setdefault((loser.slot, loser.value), {})[winner] = None
         for party in self._parties if rejected else ():
-            win = rejected.get((party.slot, party.value)) if party.slot else None
-            bare = party.guess and not party.node.grounds and not party.node.premises
-            if win and bare and win.winner.source is Source.MODEL and win.winner.rivals(party):
-                wins.setdefault(party.iri, win)
-        return wins
+            for winner in rejected.get((party.slot, party.value), ()):
+                if winner.rivals(party) and winner.may_end(party) and party.groundless:
+                    kept.setdefault(party, []).append(winner)
+        return kept
 
     def _disputes(self, alive: list[Party]) -> list[Dispute]:
         everyone, unvisited = Pool(alive), Pool(alive)
-        would_lose = self._beaten(alive, everyone.parties)
+        would_lose = {loser.iri for _, loser in self._given_up}
+        would_lose.update(self._beaten(alive, everyone.parties) if self._exposed else ())
         disputes = []
         for first in alive:
             if first.iri not in unvisited.parties:
@@ -116,11 +171,6 @@ class Contest:
 def _was_defeated(party: Party) -> bool:
     standing = party.node.state.standing
     return standing is not None and standing.result is Status.DEFEATED
-
-
-def _with_rivals(parties: list[Party]) -> set[str]:
-    pool = Pool(parties)
-    return {party.iri for party in parties if any(pool.rivals(party))}
 
 
 def _action(parties: list[Party]) -> Action:

@@ -16,7 +16,7 @@ from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
 from prov_memory.belief.status import Group, reshape
 from prov_memory.belief.tables import BeliefTables, Link
 from prov_memory.model import records
-from prov_memory.model.enums import Status, Verb
+from prov_memory.model.enums import COSTLY, LOCAL, Status, Verb
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Entry, Revision, Rule
 from prov_memory.model.text import digest
@@ -28,7 +28,8 @@ def ground_of(iri: str, reading: Reading) -> Ground:
     """A piece of evidence as belief sees it."""
     source = digest(reading.evidence_type.value, reading.locator)
     sight = digest(source, reading.fingerprint, reading.unread)
-    return Ground(iri, None if reading.unread else source, sight, reading.branch)
+    recheckable = not reading.unread and reading.evidence_type in LOCAL | COSTLY
+    return Ground(iri, None if reading.unread else source, sight, reading.branch, recheckable)
 
 
 class Fold:
@@ -44,6 +45,7 @@ class Fold:
         """The status that each claim had before this step; None for a new one."""
         self._nodes: dict[str, Node] = {}
         self._slotted: dict[tuple[str, datetime | None], list[Node]] = {}
+        self._contradicted_by: dict[str, list[str]] = {}
         for node in self.nodes(tables.waking(now)):
             self.touched[node.iri] = node
 
@@ -68,9 +70,20 @@ class Fold:
         """The claims that have this one as a premise."""
         return self.tables.linked(iri, Link.PREMISE)
 
+    def underlying(self, node: Node) -> Iterator[Node]:
+        """A claim and all that it rests on, whatever their status."""
+        nodes, seen = [node], {node.iri}
+        for each in nodes:
+            yield each
+            premises = [iri for iri in each.premises if iri not in seen]
+            seen.update(premises)
+            nodes += self.nodes(premises)
+
     def opposed(self, node: Node) -> list[str]:
         """The claims that this one contradicts, or that contradict it."""
-        return [*node.state.contradicts, *self.tables.linked(node.iri, Link.CONTRADICTS)]
+        if node.iri not in self._contradicted_by:
+            self._contradicted_by[node.iri] = self.tables.linked(node.iri, Link.CONTRADICTS)
+        return [*node.state.contradicts, *self._contradicted_by[node.iri]]
 
     def group(self, iris: Iterable[str]) -> Group:
         """These claims, ready to be evaluated together."""
@@ -155,6 +168,8 @@ class Fold:
         iri = entry.iri.partition("#")[0] + "#justification"
         self._justify(node, iri, body, None, body.horizon.until if body.horizon else None)
         self._contradict(node, body.contradicts)
+        if body.handed_from:
+            self.tables.link(body.handed_from, Link.HANDED, entry.iri)
         self._reshape(node)
 
     def _justify(
@@ -170,8 +185,7 @@ class Fold:
         grounds = [ground_of(e.iri, e.body) for e in readings if isinstance(e.body, Reading)]
         grounds += [Ground(evidence) for evidence, found in cited.items() if not found]
         premises = sorted(self.nodes(body.premises), key=lambda premise: premise.envelope.order)
-        new_sights = {ground.sight for ground in grounds if ground.source} - {ground.sight for ground in node.grounds}
-        if new_sights or (premises and not self._primary(premises) <= self._primary([node], deep=True)):
+        if node.state.supports and self._is_news(node, grounds, premises):
             node.state.renewed_at = self.now
         ordered = tuple(dict.fromkeys([*(premise.iri for premise in premises), *body.premises]))
         node.state.supports.append(Support(iri, observed_at, ordered, tuple(grounds), until))
@@ -179,18 +193,20 @@ class Fold:
             for target in targets:
                 self.tables.link(target, link, node.iri)
 
-    def _primary(self, nodes: Iterable[Node], *, deep: bool = False) -> set[str]:
-        """Primary sources of claims. `deep` asks their premises too, since a defeated claim counts none itself."""
-        sources = {source for node in nodes for source in node.state.sources}
-        if deep:
-            sources.update(ground.source for node in nodes for ground in node.grounds if ground.source)
-            sources.update(*(self._primary(self.nodes(node.premises)) for node in nodes))
-        return sources
+    def _is_news(self, node: Node, grounds: list[Ground], premises: list[Node]) -> bool:
+        """Whether these bring a reading or a primary source that the claim never rested on."""
+        news = {ground.sight for ground in grounds if ground.source}.union(*(each.state.sources for each in premises))
+        for each in self.underlying(node):
+            if not news:
+                break
+            news -= {digest(each.iri), *(key for ground in each.grounds for key in (ground.sight, ground.source))}
+        return bool(news)
 
     def _contradict(self, node: Node, others: tuple[str, ...]) -> None:
         node.state.contradicts += others
         for other in others:
             self.tables.link(other, Link.CONTRADICTS, node.iri)
+            self._contradicted_by.pop(other, None)
 
     def _act(self, entry: Entry, body: Revision | Rule) -> None:
         if isinstance(body, Rule) and body.applied:
@@ -215,7 +231,7 @@ class Fold:
         return [e for iri in iris if (e := self.tables.entry(iri)) and e.envelope.scope == entry.envelope.scope]
 
     def _mark(self, entry: Entry, body: Revision) -> None:
-        said = partial(Mark, entry.iri, entry.envelope.change, self.now, source=body.source, by=body.by)
+        said = partial(Mark, entry.iri, entry.envelope.change, self._took_effect(entry), source=body.source, by=body.by)
         period = {"valid_from": body.valid_from, "valid_until": body.valid_until}
         details = {"other": body.other, "subject": body.subject, "context": body.context, "problem": body.problem}
         marks = {}
@@ -227,10 +243,15 @@ class Fold:
         marks |= dict.fromkeys(body.claims, mark)
         forceful = in_force(self.tables, entry.iri)
         for node in self._editing(entry, marks):
-            others = tuple(each for each in node.state.marks if each.iri != entry.iri)
-            node.state.marks = (*others, marks[node.iri]) if forceful else others
+            kept = [each for each in node.state.marks if each.iri != entry.iri] + [marks[node.iri]] * forceful
+            node.state.marks = tuple(sorted(kept, key=lambda each: each.at))
         if body.other and self.node(body.other):
             self.tables.link(body.other, Link.ABOUT, entry.iri)
+
+    def _took_effect(self, entry: Entry) -> datetime:
+        """When a record first counted here. One that was reverted and restored keeps its place among the others."""
+        accepted = self.tables.linked(entry.iri, Link.ACCEPTS)
+        return (self.tables.entry(accepted[0]) or entry if accepted else entry).envelope.recorded_at
 
     def _rule(self, entry: Entry, body: Rule) -> None:
         if not body.applied:
@@ -244,7 +265,7 @@ class Fold:
             for node in self.nodes(self.tables.about(scope, predicate=body.predicate)):
                 self._touch(node)
         else:
-            names = (body.subject, self.rules.current_name(scope, body.into or ""))
+            names = (body.subject, *self.rules.names(scope, body.into or ""))
             for node in self.nodes([iri for name in names for iri in self.tables.about(scope, subject=name)]):
                 self._touch(node)
                 was = node.state.subject

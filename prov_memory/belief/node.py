@@ -1,17 +1,19 @@
 """All that belief knows of one claim. It is derived from records and can always be derived again."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import Struct
 
-from prov_memory.model.enums import Action, Basis, Problem, ReceiptState, Source, Status, Verb
+from prov_memory.model import limits
+from prov_memory.model.enums import Action, Basis, Method, Problem, ReceiptState, Source, Status, Verb
 from prov_memory.model.names import name_key
 from prov_memory.model.records import Envelope, Statement
-from prov_memory.model.text import digest, folded
-from prov_memory.model.values import Doubt
+from prov_memory.model.text import clipped, digest, folded
+from prov_memory.model.values import Doubt, Horizon
 
 
-class Ground(Struct, array_like=True):
+class Ground(Struct, array_like=True, gc=False):
     """A piece of evidence in a justification."""
 
     iri: str
@@ -20,12 +22,13 @@ class Ground(Struct, array_like=True):
     sight: str | None = None
     """Equal when the same source was seen with the same content."""
     branch: str | None = None
+    recheckable: bool = False
     state: ReceiptState = ReceiptState.HELD
     checked_at: datetime | None = None
     """When it was found in this state."""
 
 
-class Support(Struct, omit_defaults=True):
+class Support(Struct, omit_defaults=True, gc=False):
     """A justification. It needs all its premises and all its evidence; one with neither is a bare assertion."""
 
     iri: str
@@ -75,7 +78,7 @@ class Flaw(Struct, frozen=True, omit_defaults=True):
     horizon: datetime | None = None
 
 
-class State(Struct, omit_defaults=True):
+class State(Struct, omit_defaults=True, gc=False):
     """What records have said of a claim, then what follows from it."""
 
     renewed_at: datetime
@@ -98,8 +101,19 @@ class State(Struct, omit_defaults=True):
     """Whether a justification can rest on it."""
     sources: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    trusted_until: datetime | None = None
+    conditions: tuple[str, ...] = ()
+    recheckable: bool = False
+    """Whether there is a receipt that can be checked again, at or under it."""
+    summarizes: tuple[Source, ...] = ()
     wake_at: datetime | None = None
     """When time alone will next change something."""
+
+    @property
+    def horizon(self) -> Horizon | None:
+        """Its own horizon together with those of its premises."""
+        condition = clipped("; ".join(self.conditions), limits.NOTE) or None
+        return Horizon(self.trusted_until, condition) if self.trusted_until or condition else None
 
 
 class Node(Struct, eq=False):
@@ -132,7 +146,7 @@ class Node(Struct, eq=False):
     def slot(self) -> str | None:
         """Equal for claims that give a value to one subject and predicate in one scope."""
         subject, predicate = self.state.subject, self.claim.predicate
-        return digest(self.scope, name_key(subject), name_key(predicate)) if subject and predicate else None
+        return _slot(self.scope, subject, predicate) if subject and predicate else None
 
     @property
     def identity(self) -> str:
@@ -181,6 +195,11 @@ class Node(Struct, eq=False):
         return [mark for mark in self.state.marks if mark.applied and mark.verb in verbs]
 
 
+@lru_cache(maxsize=64)  # asked again for each of a conflict's claims
+def _slot(scope: str, subject: str, predicate: str) -> str:
+    return digest(scope, name_key(subject), name_key(predicate))
+
+
 def earliest(*moments: datetime | None) -> datetime | None:
     """The earliest of the times that are given."""
     return min((moment for moment in moments if moment), default=None)
@@ -193,7 +212,8 @@ def identity(claim: Statement, scope: str, principal: str, subject: str | None) 
     names = [name and name_key(name) for name in (subject, claim.predicate, claim.by, claim.context, claim.owner)]
     times = [moment and moment.isoformat() for moment in (claim.valid_from, claim.valid_until, claim.due)]
     value = claim.value and claim.value.key
-    return digest(scope, principal, claim.text, claim.source.value, claim.kind.value, value, *names, *times)
+    sort = (claim.source.value, claim.kind.value, claim.method is Method.SUMMARIZED)
+    return digest(scope, principal, claim.text, *sort, value, *names, *times)
 
 
 def wording(scope: str, text: str) -> str:

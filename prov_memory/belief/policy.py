@@ -9,7 +9,7 @@ from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rivalry import Party, single_valued_slot
 from prov_memory.belief.status import Group, ending
 from prov_memory.belief.succession import successions
-from prov_memory.model.enums import Action, Status
+from prov_memory.model.enums import Action, Basis, Status
 from prov_memory.model.records import Body, Clash, Outcome, in_parts
 
 Recorder = Callable[[Body, str], str]
@@ -107,5 +107,7 @@ class Policy:
         for (scope, conflict, standing), iris in alike.items():
             details = ("result", "basis", "other", "action", "ends_at")
             decided = {name: getattr(standing, name) for name in details} if standing else {}
-            for claims in in_parts(iris):
+            # A loss by rule can be reverted for one claim alone, so each has a record of its own.
+            alone = standing and standing.result is not Status.DISPUTED and standing.basis is not Basis.RULING
+            for claims in ((iri,) for iri in iris) if alone else in_parts(iris):
                 self._record(Outcome(claims=claims, conflict=conflict, **decided), scope)

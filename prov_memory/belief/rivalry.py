@@ -54,6 +54,12 @@ class Party:
         )
 
     @cached_property
+    def groundless(self) -> bool:
+        """Whether it is a guess with nothing under it but other guesses."""
+        under = self._fold.underlying(self.node)
+        return self.guess and all(node.claim.source is Source.MODEL and not node.grounds for node in under)
+
+    @cached_property
     def rulings(self) -> dict[str, datetime]:
         """The claims that somebody kept in place of this one, since it last gained evidence, and when."""
         marks = self.node.marked(Verb.RESOLVE)
@@ -65,9 +71,8 @@ class Party:
             return True
         if not self.slot or self.slot != other.slot or self.value == other.value:
             return False
-        return (self.context == other.context or self._excepts(other) or other._excepts(self)) and not self._apart(
-            other
-        )
+        same_context = self.context == other.context or self._excepts(other) or other._excepts(self)
+        return same_context and not self._apart(other)
 
     def rivals(self, other: "Party") -> bool:
         """Whether the two conflict."""
@@ -75,9 +80,11 @@ class Party:
         return other.iri in self.opposed or (overlap and self.disagrees(other))
 
     def ruled_over(self, other: "Party") -> bool:
-        """Whether a ruling kept this claim in place of the other, and its evidence has not moved since."""
+        """Whether a ruling kept this claim in place of the other, and neither a ruling nor its evidence has turned."""
         at = other.rulings.get(self.iri)
-        return at is not None and not any(
+        if at is None or any(mark.other == other.iri and mark.at > at for mark in self.node.marked(Verb.RESOLVE)):
+            return False
+        return not any(
             ground.state is not ReceiptState.HELD and ground.checked_at and ground.checked_at > at
             for ground in self.node.grounds
         )
@@ -99,8 +106,8 @@ class Party:
         return Basis.CLASS if other.guess else Basis.TRUST if self.rank > other.rank else None
 
     def _excepts(self, other: "Party") -> bool:
-        """A guess cannot escape a general claim of another class by naming a context."""
-        return self.guess and other.context is None and other.source is not Source.MODEL
+        """A guess cannot escape a general claim that is no guess by naming a context."""
+        return self.guess and other.context is None and not other.guess
 
     def _apart(self, other: "Party") -> bool:
         """Two checkouts can differ without either being wrong."""
@@ -115,24 +122,30 @@ class Pool:
 
     def __init__(self, parties: Iterable[Party]) -> None:
         self.parties = {party.iri: party for party in parties}
-        self._values: dict[str | None, dict[str | None, dict[str, Party]]] = {}
+        self._filed: dict[str, dict[str | None, dict[str | None, dict[str, Party]]]] = {}
+        """By slot, context and value."""
         for party in self.parties.values():
-            self._values.setdefault(party.slot, {}).setdefault(party.value, {})[party.iri] = party
+            if party.slot:
+                values = self._filed.setdefault(party.slot, {}).setdefault(party.context, {})
+                values.setdefault(party.value, {})[party.iri] = party
 
     def rivals(self, party: Party) -> Iterator[Party]:
         """The rivals of a claim in this pool. The one that its outcome names comes first, so outcomes stay put."""
         standing = party.node.state.standing
-        for iri in (*([standing.other] if standing else ()), *party.opposed):
+        for iri in (standing.other, *party.opposed) if standing else party.opposed:
             if (other := self.parties.get(iri)) and party.rivals(other):
                 yield other
-        for value, others in self._values.get(party.slot, {}).items() if party.slot else ():
-            if value != party.value:
-                yield from (other for other in others.values() if party.rivals(other))
+        contexts = self._filed.get(party.slot or "", {})
+        for context in contexts if party.context is None else (party.context, None) if party.guess else [party.context]:
+            for value, others in contexts.get(context, {}).items():
+                if value != party.value:
+                    yield from (other for other in others.values() if party.rivals(other))
 
     def remove(self, party: Party) -> None:
         """Take a claim out."""
         del self.parties[party.iri]
-        values = self._values[party.slot]
-        del values[party.value][party.iri]
-        if not values[party.value]:
-            del values[party.value]
+        if party.slot:
+            values = self._filed[party.slot][party.context]
+            del values[party.value][party.iri]
+            if not values[party.value]:
+                del values[party.value]

@@ -8,11 +8,16 @@ from prov_memory.model.text import digest
 
 
 def in_force(tables: BeliefTables, iri: str) -> bool:
-    """Whether a record was not reverted, or its revert was reverted in turn."""
-    forceful = True
-    while reverts := tables.linked(iri, Link.REVERTS):
-        iri, forceful = reverts[-1], not forceful
-    return forceful
+    """Whether a record was not reverted, or each of its reverts was reverted in turn."""
+    records, reverts = [iri], {}
+    for record in records:
+        reverts[record] = tables.linked(record, Link.REVERTS)
+        records += reverts[record]
+    forceful: set[str] = set()
+    for record in reversed(records):
+        if forceful.isdisjoint(reverts[record]):
+            forceful.add(record)
+    return iri in forceful
 
 
 def filing_key(scope: str, rule: Rule) -> str:
@@ -43,19 +48,29 @@ class Rules:
 
     def current_name(self, scope: str, subject: str) -> str:
         """The name that a subject goes by, after merges."""
-        seen = set()
-        while name_key(subject) not in seen and (merges := self._filed(scope, Verb.MERGE, subject)):
-            seen.add(name_key(subject))
-            subject = merges[-1].into or subject
-        return subject
+        return self.names(scope, subject)[-1]
+
+    def names(self, scope: str, subject: str) -> list[str]:
+        """The names that merges lead a subject through. Reverts can close a ring, which ends at its least name."""
+        names = [subject]
+        while merges := self._filed(scope, Verb.MERGE, names[-1]):
+            into, keys = merges[-1].into or subject, [name_key(name) for name in names]
+            if name_key(into) in keys:
+                return [*names, min([into, *names[keys.index(name_key(into)) + 1 :]], key=name_key)]
+            names.append(into)
+        return names
+
+    def declaration(self, scope: str, predicate: str) -> Rule | None:
+        """What a predicate was last declared to be."""
+        return next(reversed(self._filed(scope, Verb.DECLARE, predicate)), None)
 
     def many(self, scope: str, predicate: str) -> bool:
         """Whether a subject can have several values of this predicate at once."""
-        return any(rule.many for rule in self._filed(scope, Verb.DECLARE, predicate)[-1:])
+        return bool((rule := self.declaration(scope, predicate)) and rule.many)
 
     def changes(self, scope: str, predicate: str) -> bool:
         """Whether this predicate's value changes over time."""
-        return any(rule.changes for rule in self._filed(scope, Verb.DECLARE, predicate)[-1:])
+        return bool((rule := self.declaration(scope, predicate)) and rule.changes)
 
     def rank(self, scope: str, asserter: str, subject: str | None, predicate: str | None) -> int:
         """An asserter's authority: the most specific rule that applies, then the latest, else 0."""

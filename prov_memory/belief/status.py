@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from itertools import groupby, islice
 
+from prov_memory.belief import heritage
 from prov_memory.belief.node import Flaw, Node, Support, earliest
 from prov_memory.model import limits
 from prov_memory.model.enums import ReceiptState, Source, Status, Verb
-from prov_memory.model.text import digest
+from prov_memory.model.text import digest, folded
 from prov_memory.model.values import Doubt
 
 Lookup = Callable[[str], Node | None]
@@ -26,13 +27,20 @@ def reshape(node: Node, current_name: Callable[[str], str]) -> None:
     for mark in state.marks:
         if mark.applied:
             subject = mark.subject or subject
-            state.context = mark.context or state.context
+            state.context = _within(state.context, mark.context)
             state.valid_from = mark.valid_from or state.valid_from
             state.own_until = earliest(state.own_until, mark.valid_until)
             withdrawn.update(mark.withdraws)
     state.subject = subject and current_name(subject)
     for support in state.supports:
         support.withdrawn = support.iri in withdrawn
+
+
+def _within(context: str | None, further: str | None) -> str | None:
+    """A context, narrowed by a further one unless it names that already."""
+    if not context or not further:
+        return context or further
+    return context if f", {folded(further)}," in f", {folded(context)}," else f"{context}, {further}"
 
 
 def ending(node: Node, now: datetime) -> Status | None:
@@ -63,6 +71,11 @@ class Group:
         self._lookup, self._now = lookup, now
         self.endings = {iri: status for iri, node in self.nodes.items() if (status := ending(node, now))}
         self.void = {iri for iri, status in self.endings.items() if status in (Status.CORRECTED, Status.RETRACTED)}
+        self.premises: dict[str, list[str]] = {}
+        """The claims of the group that others in it rest on, with those others."""
+        for iri, node in self.nodes.items():
+            for premise in (p for support in node.state.supports for p in support.premises if p in self.nodes):
+                self.premises.setdefault(premise, []).append(iri)
 
     def supported(self, defeated: Collection[str]) -> set[str]:
         """The claims that have a justification left, were these the defeated ones."""
@@ -90,6 +103,7 @@ class Group:
             times = (state.own_until, _replaced_at(node), *(support.until for support in state.supports))
             state.wake_at = None if iri in self.void else earliest(*(t for t in times if t and t > self._now))
             state.sources = state.doubts = ()
+            heritage.forget(node)
         for iri, node in self.nodes.items():
             node.state.flaw = None if iri in fresh else self._flaw(node, fatal=iri not in supported)
         self._inherit()
@@ -100,6 +114,9 @@ class Group:
         waiting: dict[str, list[tuple[str, set[str]]]] = {}
         for iri, node in self.nodes.items():
             for support in filter(usable, node.state.supports):
+                if not support.premises:
+                    ready.append(iri)
+                    continue
                 needs = {premise for premise in support.premises if premise in self.nodes}
                 if all((found := self._lookup(p)) and outer(found) for p in support.premises if p not in needs):
                     for premise in needs:
@@ -154,9 +171,9 @@ class Group:
         return [node for iri in iris if (node := self._lookup(iri))]
 
     def _inherit(self) -> None:
-        """Pass sources and doubts from premises to conclusions, until nothing more arrives."""
+        """Pass sources, doubts and horizons from premises to conclusions, until nothing more arrives."""
         nodes = list(self.nodes.values())
-        circular = any(premise in self.nodes for node in nodes for premise in node.premises)
+        circular = bool(self.premises)
         if circular:
             nodes.sort(key=lambda node: node.envelope.order)
         while True:
@@ -165,6 +182,7 @@ class Group:
                 inherited = self._sources(node), self._doubts(node)
                 changed |= inherited != (node.state.sources, node.state.doubts)
                 node.state.sources, node.state.doubts = inherited
+                changed |= heritage.inherit(node, [(each, self._premises(each.premises)) for each in self._left(node)])
             if not (circular and changed):
                 return
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
+from prov_memory.belief.authority import stake
 from prov_memory.belief.fold import Fold
 from prov_memory.belief.node import Node, Standing
 from prov_memory.belief.rivalry import Party, single_valued_slot
@@ -117,10 +118,10 @@ class _Timeline:
             for sightings in self._sightings.values():
                 sightings.sort(key=lambda s: (s.at, s.place, s.party.node.envelope.order))
             self._sorted = True
-        sightings = self._sightings[series]
+        sightings, backed = self._sightings[series], stake(party.node) is not Source.MODEL
         for sighting in islice(sightings, bisect_right(sightings, after, key=lambda s: (s.at, s.place)), None):
             later = sighting.party
-            weaker = (later.guess and not party.guess) or (later.unauthorised and not party.unauthorised)
+            weaker = (later.guess and backed) or (later.unauthorised and not party.unauthorised)
             if not weaker and later.disagrees(party) and later.may_end(party):
                 return sighting
         return None

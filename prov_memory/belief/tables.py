@@ -23,6 +23,8 @@ class Link(IntEnum):
     """A rule is filed under the target key."""
     REVERTS = 7
     ACCEPTS = 8
+    HANDED = 9
+    """A claim is a copy of the target, made from a capsule."""
 
 
 class BeliefTables(Protocol):

@@ -23,7 +23,7 @@ def export(
     reader: Reader, output: IO[bytes], name: str, selection: Selection, *, state: bool, progress: Progress | None
 ) -> int:
     """Write the selected claims and all that decides their status, and give the number of nanopublications."""
-    chosen = None if selection == Selection() else _deciding(reader, _matching(reader, selection))
+    chosen = None if selection == Selection() else _deciding(reader, search.matching(reader, selection))
     count = 0
 
     def counted() -> Iterator[bytes]:
@@ -49,15 +49,8 @@ def _nanopubs(reader: Reader, seqs: set[int] | None) -> Iterator[bytes]:
 
 
 def _view(reader: Reader, seqs: set[int] | None) -> Iterator[list[Triple]]:
-    nodes = _matching(reader, Selection()) if seqs is None else reader.tables.nodes_at(seqs)
+    nodes = search.matching(reader, Selection()) if seqs is None else reader.tables.nodes_at(seqs)
     return (describe(reader, node).triples for node in nodes if reader.gate.sees(node.scope))
-
-
-def _matching(reader: Reader, selection: Selection) -> Iterator[Node]:
-    after = 0
-    while nodes := search.page(reader, selection, after):
-        yield from nodes
-        after = reader.tables.seq(nodes[-1].iri) or 0
 
 
 def _deciding(reader: Reader, matching: Iterable[Node]) -> set[int]:

@@ -12,6 +12,7 @@ from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Channel, Skipped, Turn
 from prov_memory.model import limits
 from prov_memory.model.draft import optional_name
+from prov_memory.model.echo import without_echoes
 from prov_memory.model.enums import Kind, Method, Source
 from prov_memory.model.evidence import ToolOutput
 from prov_memory.model.progress import Progress, tracked
@@ -32,7 +33,7 @@ def ingest(
 ) -> IngestReport:
     """Capture a transcript as one change."""
     named = optional_name(conversation, "conversation")
-    read = list(tracked(parts, progress, "Reading"))
+    read = list(_without_echoes(tracked(parts, progress, "Reading")))
     turns = [part for part in read if isinstance(part, Turn)]
     keys = list(_keys(turns, named=named is not None))
     name = named or (f"chat-{keys[0][:8]}" if keys else None)
@@ -49,6 +50,17 @@ def ingest(
     )
     skipped = Listing(part for part in read if isinstance(part, Skipped))
     return IngestReport(name, claims, added, skipped, Listing([warning] if demoted else []))
+
+
+def _without_echoes(parts: Iterable[Turn | Skipped]) -> Iterator[Turn | Skipped]:
+    """Leave out what we recalled ourselves. A tool's result with any of it in is ours as a whole."""
+    for part in parts:
+        if isinstance(part, Skipped) or (rest := without_echoes(part.text)) == part.text:
+            yield part
+            continue
+        yield Skipped(part.where, "recalled memory")
+        if rest and part.channel is not Channel.TOOL:
+            yield replace(part, text=rest)
 
 
 def _keys(turns: list[Turn], *, named: bool) -> Iterator[str]:

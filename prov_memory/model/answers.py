@@ -21,7 +21,8 @@ def brief(claim: Claim) -> str:
     return f"{claim.label} {clipped(one_line(claim.text[:2000]), 240)}"
 
 
-def _some(claims: Listing[Claim]) -> list[str]:
+def listed(claims: Listing[Claim]) -> list[str]:
+    """A line for each of the first claims, and the number of the rest."""
     more = [f"  and {len(claims) - _SHOWN:,} more"] if len(claims) > _SHOWN else []
     return [f"  {brief(claim)}" for claim in claims[:_SHOWN]] + more
 
@@ -116,7 +117,7 @@ class Conflict(Result):
     """For `ask`, what to ask the person; for `rerun`, what to run again."""
 
     def __str__(self) -> str:
-        return "\n".join([f"conflict {self.id} · {self.action}: {self.question}", *_some(self.claims)])
+        return "\n".join([f"conflict {self.id} · {self.action}: {self.question}", *listed(self.claims)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +147,7 @@ class Change(Result):
         if self.claim:
             lines.append(brief(self.claim))
         if self.affected:
-            lines += [f"{counted(len(self.affected), 'claim')} affected:", *_some(self.affected)]
+            lines += [f"{counted(len(self.affected), 'claim')} affected:", *listed(self.affected)]
         return "\n".join(lines)
 
 

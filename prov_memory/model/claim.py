@@ -1,9 +1,10 @@
 """A claim as a reader gets it, and the label that travels with its text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from prov_memory.model import certainty
 from prov_memory.model.enums import (
     Action,
     DoubtReason,
@@ -21,6 +22,8 @@ from prov_memory.model.times import short
 from prov_memory.model.values import Doubt, Horizon, Scalar, ValueLike
 
 _LISTED = 3  # how many pieces of evidence, premises or notes a label names before it counts the rest
+_MINOR = (DoubtReason.HEDGED, DoubtReason.SINGLE_EVENT)
+_CONCLUSIONS = (Kind.FACT, Kind.OBSERVATION, Kind.HYPOTHESIS, Kind.DECISION)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +54,7 @@ class Receipt(Result):
 class Claim(Result):
     """One thing that memory holds, as it stood when it was read. `str()` gives its label and its text."""
 
-    _computed = ("label",)
+    _computed = ("possibly_laundered", "label")
 
     id: str
     iri: str
@@ -86,28 +89,49 @@ class Claim(Result):
     challenged_by: tuple[str, ...]
     doubts: tuple[Doubt, ...]
     horizon: Horizon | None
+    """Its own together with those of its premises."""
+    summarizes: tuple[Source, ...]
+    """For a summary, the classes of its inputs."""
+    dropped_hedges: tuple[str, ...]
+    added_boosters: tuple[str, ...]
+    """For a summary, the words by which it is surer than its inputs."""
+    handovers: int
+    """How many times a capsule carried it to another store or scope."""
     confidence: float | None
     observed_at: datetime | None
     valid_from: datetime | None
     valid_until: datetime | None
     recorded_at: datetime
-    notices: tuple[str, ...] = ()
+    corroborated: bool = field(default=False, compare=False)
+    """Set by `recall` where several direct sources agree. Its label then leaves out minor doubts."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
     """What this read noticed without changing any status, such as a file that was edited a minute ago."""
+
+    @property
+    def possibly_laundered(self) -> bool:
+        """Whether it is a live fact or conclusion with no horizon, no receipt and no primary source."""
+        grounded = self.support or self.horizon or self.confirmed_by
+        return self.status.is_live and self.kind in _CONCLUSIONS and not grounded
 
     @property
     def label(self) -> str:
         """The class, and all else that a reader must know before relying on the text."""
-        parts = (self.source, self.kind, *self._state(), *self._origin(), *self._limits(), *self._caveats(), self.id)
+        kind = "summary of " + ", ".join(self.summarizes) if self.summarizes else self.kind
+        parts = (self.source, kind, *self._state(), *self._origin(), *self._limits(), *self._caveats(), self.id)
         return f"[{' · '.join(part for part in parts if part)}]"
 
     def _state(self) -> list[str]:
         state = [] if self.status is Status.ACTIVE else [f"{self.status.upper()}: {inline(self.cause or '', 300)}"]
+        surer = (("dropped", self.dropped_hedges), ("added", self.added_boosters))
+        if words := [f"{how} " + _listed([f'"{inline(cue)}"' for cue in cues]) for how, cues in surer if cues]:
+            state.append("OVERSTATED: " + ", ".join(words))
         return state + [inline(notice, 200) for notice in self.notices]
 
     def _origin(self) -> list[str]:
         seen = _listed([inline(receipt.label) for receipt in self.evidence])
         by = "" if self.source is Source.TOOL and seen else inline(self.by, 40)
-        return [by, seen, (self.observed_at or self.recorded_at).date().isoformat()]
+        handed = f"handed over {self.handovers}×" if self.handovers else ""
+        return [by, seen, (self.observed_at or self.recorded_at).date().isoformat(), handed]
 
     def _limits(self) -> list[str]:
         start, dated = self.valid_from, self.observed_at or self.recorded_at
@@ -123,12 +147,15 @@ class Claim(Result):
         ]
 
     def _caveats(self) -> list[str]:
-        reasons = dict.fromkeys(doubt.reason for doubt in self.doubts)
-        caveats = [_listed([str(doubt) for doubt in self.doubts if doubt.reason is reason]) for reason in reasons]
+        doubts = [doubt for doubt in self.doubts if not (self.corroborated and doubt.reason in _MINOR)]
+        reasons = dict.fromkeys(doubt.reason for doubt in doubts)
+        doubts = [doubt for doubt in doubts if not certainty.is_about_a_summary(doubt)]
+        caveats = [_listed([str(d) for d in doubts if d.reason is reason] or [reason]) for reason in reasons]
         if self.confirmed_by:
             caveats.insert(0, "confirmed by " + _listed([inline(name, 40) for name in self.confirmed_by]))
         elif self.source is Source.MODEL or DoubtReason.AUTHORITY in reasons:
-            caveats.insert(0, "unverified")
+            weak = self.kind is Kind.HYPOTHESIS and self.status.is_live and not self.support
+            caveats.insert(0, "unverified, verify before use" if weak else "unverified")
         if self.challenged_by:
             caveats.append("challenged by " + _listed([inline(name, 40) for name in self.challenged_by]))
         return [", ".join(caveats), "from " + _listed(list(self.derived_from)) if self.derived_from else ""]

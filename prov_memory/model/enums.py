@@ -110,6 +110,11 @@ class EvidenceType(StrEnum):
     DOCUMENT = "document"
 
 
+LOCAL = frozenset({EvidenceType.FILE, EvidenceType.DIRECTORY, EvidenceType.SYMBOL, EvidenceType.COMMIT})
+COSTLY = frozenset({EvidenceType.URL, EvidenceType.COMMAND})
+"""The evidence that can be looked at again: cheaply on this machine, or at a cost."""
+
+
 class Visibility(StrEnum):
     """How much of a piece of evidence a reader other than its writer gets, from most to least."""
 

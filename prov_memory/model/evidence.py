@@ -92,7 +92,7 @@ class Document(Evidence):
     quote: str | None = None
 
 
-class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="evidence"):
+class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag="evidence"):
     """What was seen when a piece of evidence was cited. Its excerpt is kept in a record of its own."""
 
     evidence_type: EvidenceType

@@ -26,3 +26,6 @@ TOOL_OUTPUT = 4_000
 
 SUPPORT = 1_000
 """Distinct primary sources counted for one claim."""
+
+CAPSULE = 256_000_000
+"""Characters in a file that `resume` reads."""

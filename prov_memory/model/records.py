@@ -52,6 +52,9 @@ class Statement(_Record, frozen=True, kw_only=True):
     contradicts: tuple[str, ...] = ()
     revises: str | None = None
     """The claim that this one takes the place of. A revision is not support."""
+    handed_from: str | None = None
+    """The claim, as first written in some store, that this one is a copy of."""
+    handovers: int | None = None
 
 
 class Justification(_Record, frozen=True, kw_only=True):

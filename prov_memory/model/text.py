@@ -11,6 +11,12 @@ _LINE_END = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LABEL_SYNTAX = str.maketrans({"[": "(", "]": ")", "·": "-"})
 
+STOP_WORDS = frozenset(
+    """a about an and any are as at be been but by can could d did do does for from had has have he her him his how i if
+    in into is it its ll m me my of on or our re s she should so t than that the their them then there these they this
+    those to us ve was we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
+)
+
 
 def storable(text: str) -> str:
     """Replace the characters that RDF, SQLite or UTF-8 cannot hold (NUL, lone surrogates) with U+FFFD."""

@@ -131,6 +131,6 @@ _MAX_EXPONENT = 400  # past any float, and well inside what int() converts from 
 def _digits(number: int | float | Decimal, field: str) -> str:
     exact = Decimal(repr(float(number))) if isinstance(number, float) else Decimal(number)
     if not exact.is_finite() or abs(exact.adjusted()) > _MAX_EXPONENT:
-        raise InvalidInputError(f"{field} must be a finite number of at most {_MAX_EXPONENT} digits")
+        raise InvalidInputError(f"{field} must be a finite number (of at most {_MAX_EXPONENT} digits)")
     text = format(exact, "f") if exact else "0"
     return text.rstrip("0").rstrip(".") if "." in text else text

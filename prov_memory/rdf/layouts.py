@@ -77,6 +77,8 @@ LAYOUTS: dict[type, Layout] = {
             Field("valid_until", "pm:validUntil"),
             Field("contradicts", "pm:contradicts", As.IRIS),
             Field("revises", "prov:wasRevisionOf", As.IRI),
+            Field("handed_from", "pm:handedOverFrom", As.IRI),
+            Field("handovers", "pm:handovers"),
         ),
     ),
     Reading: Layout(

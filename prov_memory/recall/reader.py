@@ -5,14 +5,14 @@ from datetime import datetime
 from prov_memory.belief.node import Ground, Node
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError, NotFoundError
+from prov_memory.model import certainty
 from prov_memory.model.claim import Claim, ClaimRef, Receipt
-from prov_memory.model.enums import EvidenceType, Kind, NoteRole, Verb, Visibility
+from prov_memory.model.enums import EvidenceType, Kind, Method, NoteRole, Verb, Visibility
 from prov_memory.model.evidence import Reading
 from prov_memory.model.gate import Gate
 from prov_memory.model.names import code_prefix, id_of
 from prov_memory.model.records import Entry, Note, Statement
 from prov_memory.model.text import quoted
-from prov_memory.model.values import Horizon
 from prov_memory.recall.causes import cause
 from prov_memory.storage.tables import Tables
 
@@ -100,7 +100,7 @@ class Reader:
         evidence = tuple(self.receipt(ground) for ground in node.grounds)
         fulfilled = bool(node.marked(Verb.FULFIL))
         waiting = written.kind is Kind.COMMITMENT and state.status.is_live and not fulfilled
-        until, condition = node.until, written.horizon.condition if written.horizon else None
+        own_doubts = (*written.doubts, *state.added_doubts) if written.method is Method.SUMMARIZED else ()
         return Claim(
             id=id_of(node.iri),
             iri=node.iri,
@@ -131,7 +131,11 @@ class Reader:
             confirmed_by=tuple(dict.fromkeys(mark.by for mark in node.marked(Verb.CONFIRM))),
             challenged_by=tuple(dict.fromkeys(mark.by for mark in node.challenges)),
             doubts=state.doubts,
-            horizon=Horizon(until, condition) if until or condition else None,
+            horizon=state.horizon,
+            summarizes=state.summarizes,
+            dropped_hedges=certainty.noted(own_doubts, certainty.DROPPED),
+            added_boosters=certainty.noted(own_doubts, certainty.ADDED),
+            handovers=written.handovers or 0,
             confidence=written.confidence,
             observed_at=written.observed_at,
             valid_from=state.valid_from,

@@ -1,5 +1,6 @@
 """`recall` and `claims`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,10 @@ from prov_memory.belief.rules import Rules
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import LIVE, ONCE_TRUE, Kind, Status
+from prov_memory.model.enums import LIVE, ONCE_TRUE, Kind, Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import id_of, name_key
-from prov_memory.model.text import inline, quoted
+from prov_memory.model.text import digest, inline, quoted
 from prov_memory.recall.glance import glance
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
@@ -63,12 +64,40 @@ def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissio
         return _within_budget([reader.claim(node, now=as_of) for node in nodes], asked.budget)
     seen = {iri: (notice,) for iri, notice in glance(reader, nodes, root=root, permissions=permissions).items()}
     claims = [reader.claim(node, notices=seen.get(node.iri, ()) + _rivals_elsewhere(reader, node)) for node in nodes]
+    claims = [
+        replace(claim, corroborated=True) if claim.doubts and _corroborated(reader, node) else claim
+        for node, claim in zip(nodes, claims, strict=True)
+    ]
     return _within_budget(claims, asked.budget)
+
+
+def _corroborated(reader: Reader, node: Node) -> bool:
+    """Whether several sources say what an active claim says, in its own grounds or in claims with the same triple."""
+
+    def direct(each: Node) -> bool:
+        return each.claim.source is not Source.MODEL and each.state.status is Status.ACTIVE
+
+    def says(each: Node) -> tuple[str | None, str | None]:
+        return each.claim.value.key if each.claim.value else None, each.state.context
+
+    others = reader.tables.in_slot(node.slot, reader.now) if node.slot else []
+    agreeing = [each for each in (node, *others) if direct(each) and says(each) == says(node)]
+    # A person who says it twice in other words is still one source.
+    speakers = {digest(each.iri): name_key(each.claim.by) for each in agreeing}
+    return direct(node) and len({speakers.get(source, source) for n in agreeing for source in n.state.sources}) > 1
 
 
 def page(reader: Reader, selection: Selection, after: int) -> list[Node]:
     """The next claims that match, oldest first."""
     return reader.tables.page(_merged(reader, selection), reader.gate.scopes, after, PAGE)
+
+
+def matching(reader: Reader, selection: Selection) -> Iterator[Node]:
+    """Every claim that matches, oldest first."""
+    after = 0
+    while nodes := page(reader, selection, after):
+        yield from nodes
+        after = reader.tables.seq(nodes[-1].iri) or 0
 
 
 def _merged(reader: Reader, selection: Selection) -> Selection:

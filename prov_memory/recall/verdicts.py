@@ -53,9 +53,12 @@ class Verdicts:
 
     def _verdict(self, row: ClaimRow) -> ReceiptState | None:
         """A claim holds while one justification does, and fails only once all have."""
-        states = [self._state(found) for support in row.state.supports if (found := self._found(support))]
-        if _HELD in states:
-            return _HELD
+        states = []
+        for support in row.state.supports:
+            if found := self._found(support):
+                if (state := self._state(found)) is _HELD:
+                    return _HELD
+                states.append(state)
         if not states or None in states or row.state.flaw is None:
             return None
         return _STALE if _STALE in states or row.state.status is Status.STALE else _LOST

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from prov_memory.model.enums import EvidenceType, ReceiptState
+from prov_memory.model.enums import COSTLY, LOCAL, EvidenceType, ReceiptState
 from prov_memory.model.text import inline
 from prov_memory.receipts import bounds
 from prov_memory.receipts.disk import Project
@@ -18,8 +18,6 @@ from prov_memory.receipts.unseen import UnseenError
 
 __all__ = ["COSTLY", "LOCAL", "QUICK", "Finding", "Target", "probe", "source_of"]
 
-LOCAL = frozenset({EvidenceType.FILE, EvidenceType.DIRECTORY, EvidenceType.SYMBOL, EvidenceType.COMMIT})
-COSTLY = frozenset({EvidenceType.URL, EvidenceType.COMMAND})
 QUICK = LOCAL - {EvidenceType.COMMIT}
 """What a recall has time for: a commit's receipt needs every tracked file hashed."""
 

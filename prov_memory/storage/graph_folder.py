@@ -19,6 +19,7 @@ from prov_memory.storage.graph import Oxigraph
 
 _IDLE = 0.5
 _POLL = 0.02
+_MOMENT = 2.0
 _PATIENCE = 30.0
 
 _folders: dict[Path, "GraphFolder"] = {}
@@ -42,24 +43,26 @@ class GraphFolder:
         self._mutex = threading.RLock()
         self._graph: Oxigraph | None = None
         self._used = self._looked = 0.0
+        self._busy = False
 
     @contextmanager
     def turn(self, *, wait: bool = True) -> Iterator[Oxigraph | None]:
         """The graph, for this thread alone. None if it is busy, read-only or open in another program."""
-        if _unsafe or not self._mutex.acquire(blocking=wait):
+        if not self._enter(wait):
             yield None
             return
+        self._busy = True
         try:
             yield self._graph or self._open(_PATIENCE if wait else 0)
         finally:
-            self._used = time.monotonic()
+            self._used, self._busy = time.monotonic(), False
             if self._graph and self._used - self._looked > _POLL and self._asked():
                 self.release()
             self._mutex.release()
 
     def release(self, *, wait: bool = True) -> None:
         """Let go of the graph now; or, without `wait`, leave that to the thread that is using it."""
-        if not _unsafe and self._mutex.acquire(blocking=wait):
+        if self._enter(wait):
             try:
                 if self._graph:
                     self._graph.close()
@@ -67,6 +70,10 @@ class GraphFolder:
                     self._lock.release()
             finally:
                 self._mutex.release()
+
+    def _enter(self, wait: bool) -> bool:
+        """Take the mutex. Without `wait`, give way to a query, but not to the watcher, which has it for a moment."""
+        return not _unsafe and (wait or not self._busy) and self._mutex.acquire(timeout=-1 if wait else _MOMENT)
 
     def _open(self, patience: float) -> Oxigraph | None:
         global _opened_here

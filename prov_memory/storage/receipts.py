@@ -58,7 +58,7 @@ class EvidenceCopy(Tables):
         wanted = list(dict.fromkeys(iris))
         codes = [msgspec.json.encode(list(map(code_of, wanted))).decode()]
         self._entries: dict[str, bytes] = {}
-        self._notes: dict[str, list[bytes]] = {}
+        self._notes: dict[str, tuple[bytes, ...]] = {}
         self.readings: dict[str, Reading] = {}
         self.excerpts: dict[str, str] = {}
         """Whatever their visibility: they are for finding a quote, never for showing."""
@@ -73,7 +73,7 @@ class EvidenceCopy(Tables):
         excerpt = NoteRole.EXCERPT
         for index, _, encoded in sorted(tables.db.execute(_NOTES, codes)):
             iri, body = wanted[index], _WITHOUT_ENVELOPE.decode(encoded)[2]
-            self._notes.setdefault(iri, []).append(encoded)
+            self._notes[iri] = (*self._notes.get(iri, ()), encoded)
             if isinstance(body, Note) and body.role is excerpt:
                 self.excerpts.setdefault(iri, body.text)
 

@@ -59,7 +59,8 @@ VIEWS = {
     # Who wrote where, and whether any of their evidence is for their eyes only.
     "writers": (
         """CREATE TABLE writers (
-            scope TEXT, principal TEXT, restricted INTEGER, PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
+            scope TEXT, principal TEXT, restricted INTEGER,
+            PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
     ),
     "search": (
         """CREATE VIRTUAL TABLE search USING fts5 (

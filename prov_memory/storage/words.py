@@ -4,16 +4,11 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from prov_memory.model.text import storable
+from prov_memory.model.text import STOP_WORDS, storable
 
 _MAX_TERMS = 128
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff]+)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\u2010-\u2027\u3000-\u303f]+")
-_STOP_WORDS = frozenset(
-    """a about an and any are as at be been but by can could d did do does for from had has have he her him his how i if
-    in into is it its ll m me my of on or our re s she should so t than that the their them then there these they this
-    those to us ve was we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
-)
 
 
 def indexed(text: str) -> str:
@@ -32,5 +27,5 @@ def match_expression(query: str) -> str | None:
         terms += [" ".join(words), *words] if words else []  # `a/b.py` ranks best where its parts are together
     for run in pieces[1::2]:
         terms += [" ".join(pair) for pair in pairwise(run)] or [run]
-    telling = [term for term in terms if not _STOP_WORDS.issuperset(term.split())] or terms
+    telling = [term for term in terms if not STOP_WORDS.issuperset(term.split())] or terms
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(telling))[:_MAX_TERMS]) or None

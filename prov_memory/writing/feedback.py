@@ -80,12 +80,13 @@ def _refile(actor: Actor, node: Node, scope: str) -> Change:
         actor.revise(Verb.FEEDBACK, [node], problem=Problem.WRONG_SCOPE)
         writer.note(writer.change, NoteRole.PROPOSAL, f"file it in scope {scope}")
         return actor.done()
+    ended_unheard = state.own_until and state.own_until <= node.envelope.recorded_at
     statement = replace(
         node.claim,
         subject=state.subject,
         context=state.context,
         doubts=state.doubts,
-        observed_at=node.claim.observed_at or (None if state.own_until else node.envelope.recorded_at),
+        observed_at=node.claim.observed_at or (None if ended_unheard else node.envelope.recorded_at),
         valid_from=state.valid_from,
         valid_until=state.own_until,
         revises=node.iri,

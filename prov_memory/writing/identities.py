@@ -28,8 +28,7 @@ def merge(actor: Actor, subjects: object, into: object) -> Change:
     names.pop(name_key(target), None)
     if not names:
         raise InvalidInputError(f"there is nothing to merge: name a subject that is not {quoted(target)} already")
-    moving = writer.fold.nodes(iri for each in names.values() for iri in writer.tables.about(scope, subject=each))
-    actor.overrule(moving, at_least=Source.TOOL)
+    actor.overrule(at_least=Source.HUMAN)  # it moves a person's later claims, and their trust rules
     for subject in names.values():
         actor.rule(Verb.MERGE, subject=subject, into=target)
     return actor.done()
@@ -40,7 +39,6 @@ def split(actor: Actor, subject: object, into: object) -> Change:
     writer, fold = actor.writer, actor.writer.fold
     whole = fold.rules.current_name(writer.scope, name(subject, "subject"))
     assigned = _assignments(actor, whole, into)
-    listed = fold.nodes(assigned)
     sorting = _Sorting(fold, whole, writer.tables.about(writer.scope, subject=whole), assigned)
     if not sorting.moves:
         raise InvalidInputError(
@@ -48,7 +46,8 @@ def split(actor: Actor, subject: object, into: object) -> Change:
         )
     if sorting.mixed:
         actor.needs_reason(Verb.SPLIT)
-    actor.overrule(listed, at_least=authority.strongest(map(reviving, listed)))
+    moving = [node for nodes in sorting.moves.values() for node in nodes]
+    actor.overrule([*moving, *sorting.mixed], at_least=authority.strongest(map(reviving, moving)))
     for new_name, nodes in sorting.moves.items():
         actor.revise(Verb.SPLIT, nodes, subject=new_name)
     for node, justifications in sorting.mixed.items() if not actor.objection else ():

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from prov_memory.belief.authority import stake
 from prov_memory.belief.fold import ground_of
 from prov_memory.belief.node import Node, identity
 from prov_memory.errors import InvalidInputError, ProvMemoryError
+from prov_memory.model import limits
+from prov_memory.model.certainty import Overstatement, overstatement
 from prov_memory.model.claim import Claim
 from prov_memory.model.draft import Draft, draft
-from prov_memory.model.enums import DoubtReason, ReceiptState, Source, Status
+from prov_memory.model.enums import DoubtReason, Method, ReceiptState, Source, Status
 from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Addendum, Justification, Statement
@@ -21,6 +24,8 @@ from prov_memory.model.values import Doubt
 from prov_memory.receipts.observe import Observed
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
+
+_MOST_INPUTS = 2_000
 
 
 class Prepared(NamedTuple):
@@ -65,6 +70,9 @@ def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:
             premises=tuple(sorted({writer.find(claim).iri for claim in prepared.draft.derived_from})),
             contradicts=tuple(sorted({writer.own(claim).iri for claim in prepared.draft.contradicts})),
         )
+        if (statement.source, statement.method) == (Source.MODEL, Method.SUMMARIZED) and not statement.handed_from:
+            doubts = (*statement.doubts, *overstated(writer, statement.text, statement.premises).doubts())
+            statement = replace(statement, doubts=tuple(dict.fromkeys(doubts)))
     if node := repeated(writer, statement, scope):
         _add_to(writer, node, statement, prepared.observed)
         return node
@@ -87,6 +95,23 @@ def repeated(writer: Writer, statement: Statement, scope: str) -> Node | None:
         if dated and status is Status.SUPERSEDED:  # the same piece of history, not a return to it
             return node
     return None
+
+
+def overstated(writer: Writer, text: str, inputs: Iterable[str]) -> Overstatement:
+    """How a summary is surer than its inputs, and than theirs if they are summaries, so that no round hides a loss."""
+    known = dict.fromkeys(inputs)
+    nodes = writer.fold.nodes(known)
+    if not nodes:
+        raise InvalidInputError("a summary needs at least one claim to summarise")
+    for node in nodes:
+        if node.claim.method is Method.SUMMARIZED and len(nodes) < _MOST_INPUTS:
+            further = [iri for iri in node.premises if iri not in known]
+            known |= dict.fromkeys(further)
+            nodes += [each for each in writer.fold.nodes(further) if writer.author.gate.sees(each.scope)]
+    originals = [node for node in nodes if node.claim.method is not Method.SUMMARIZED] or nodes
+    added = overstatement(text, (node.claim.text for node in originals)).added
+    dropped = overstatement(text, (node.claim.text for node in nodes)).dropped
+    return Overstatement(dropped[: limits.DOUBTS], added)
 
 
 def _copies(writer: Writer, statement: Statement, scope: str) -> tuple[Doubt, ...]:
@@ -118,6 +143,11 @@ def _add_to(writer: Writer, node: Node, statement: Statement, observed: list[Obs
         )
     doubts = tuple(doubt for doubt in statement.doubts if doubt not in (*node.claim.doubts, *node.state.added_doubts))
     contradicts = tuple(other for other in statement.contradicts if other not in node.state.contradicts)
+    if contradicts and statement.source is Source.MODEL and stake(node) is not Source.MODEL:
+        raise InvalidInputError(
+            f"this repeats claim {id_of(node.iri)}, which somebody has confirmed or ruled on, so a model cannot add to "
+            "what it contradicts; write the objection as a claim of its own"
+        )
     if doubts or contradicts:
         writer.add(Addendum(claim=node.iri, doubts=doubts, contradicts=contradicts), node.scope)
 

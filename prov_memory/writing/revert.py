@@ -1,6 +1,7 @@
 """`revert`: undoing a verb, a rule or an automatic outcome with a new record."""
 
 from prov_memory.belief import authority
+from prov_memory.belief.node import Node
 from prov_memory.belief.rules import in_force
 from prov_memory.errors import InvalidInputError, NotFoundError
 from prov_memory.model.answers import Change, Event
@@ -51,8 +52,9 @@ def _revert_acts(actor: Actor, acts: list[Entry], written: list[str]) -> None:
     for node in replacements:
         if node.scope == writer.scope:
             actor.target(node.iri, Verb.REVERT)
-    stakes = [entry.body.source for entry in acts if isinstance(entry.body, Act) and entry.body.applied]
-    if not actor.overrule(replacements, at_least=authority.strongest([Source.TOOL, *stakes])):
+    stakes = [entry.body.source for entry in acts if isinstance(entry.body, Act)]
+    touched = [*replacements, *_reached(actor, acts)]
+    if not actor.overrule(touched, at_least=authority.strongest([Source.TOOL, *stakes])):
         concerned = (iri for entry in acts if isinstance(entry.body, Revision) for iri in entry.body.claims)
         nodes = [node for node in writer.fold.nodes(dict.fromkeys(concerned)) if node.scope == writer.scope]
         actor.revise(Verb.REVERT, nodes, reverts=(acts[0].iri,))
@@ -64,8 +66,20 @@ def _revert_acts(actor: Actor, acts: list[Entry], written: list[str]) -> None:
         actor.revise(Verb.RETRACT, [node], node.scope)
 
 
+def _reached(actor: Actor, acts: list[Entry]) -> list[Node]:
+    """The claims that undoing these acts could end, narrow or move. A person may have backed one of them since."""
+    iris: list[str] = []
+    pending = list(acts)
+    while pending:
+        body = pending.pop().body
+        if isinstance(body, Revision) and body.applied and body.verb is not Verb.CONFIRM:
+            iris += body.claims
+            pending += filter(None, map(actor.writer.tables.entry, body.reverts))
+    return actor.writer.fold.nodes(iris)
+
+
 def _revert_outcomes(actor: Actor, entries: list[Entry]) -> None:
-    fold, undone = actor.writer.fold, {}
+    fold, undone, standing = actor.writer.fold, {}, []
     for entry in entries:
         outcome = entry.body
         if isinstance(outcome, Outcome) and outcome.result in (Status.DEFEATED, Status.SUPERSEDED):
@@ -77,11 +91,12 @@ def _revert_outcomes(actor: Actor, entries: list[Entry]) -> None:
             undone[entry.iri] = [
                 n for n, now in standings if now and (now.result, now.other) == (outcome.result, outcome.other)
             ]
-    losers = [node for nodes in undone.values() for node in nodes]
-    if not losers:
+            standing += [outcome] if undone[entry.iri] else []
+    if not standing:
         raise InvalidInputError("that change has no verb, and no defeat or supersession that still stands; use retract")
-    winners = fold.nodes(s.other for node in losers if (s := node.state.standing or node.state.succession))
-    actor.overrule(winners if actor.source is Source.TOOL else (), at_least=Source.TOOL)
+    by_rule = any(outcome.basis is Basis.TRUST for outcome in standing)  # only a person makes a trust rule
+    winners = fold.nodes(outcome.other for outcome in standing if outcome.other)
+    actor.overrule(winners, at_least=Source.HUMAN if by_rule else Source.TOOL)
     for iri, nodes in undone.items():
         if nodes:
             actor.revise(Verb.REVERT, nodes, reverts=(iri,))

@@ -45,13 +45,17 @@ def substitute(actor: Actor, verb: Verb, claim: ClaimRef, text: object, fields: 
         raise InvalidInputError(f"the replacement says the same as {id_of(old.iri)}; change its text or its value")
     actor.cites = ()  # the grounds are the new claim's
     period: dict[str, Any] = {"valid_until": starts or writer.now} if verb is Verb.SUPERSEDE else {}
-    if verb is Verb.CORRECT and new.envelope.change == writer.change and not starts and not statement.valid_until:
-        ends = old.state.own_until
-        period = (
-            {"valid_from": old.start, "valid_until": ends} if not ends or old.start < ends else {"valid_until": ends}
-        )
+    if verb is Verb.CORRECT and new.envelope.change == writer.change:
+        period = _taken_over(old, starts, statement.valid_until)
     actor.revise(verb, [old], other=new.iri, **period)
     return actor.done()
+
+
+def _taken_over(old: Node, starts: datetime | None, ends: datetime | None) -> dict[str, Any]:
+    """The bounds of a corrected claim's period that its replacement did not state, where they fit those it did."""
+    start, end = starts or old.start, ends or old.state.own_until
+    fits = not end or start < end
+    return {"valid_from": start if fits and not starts else None, "valid_until": end if fits or not starts else None}
 
 
 def _inherited(old: Node, source: Source, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,5 +132,5 @@ def narrow(actor: Actor, claim: ClaimRef, valid_from: object, valid_until: objec
     if start or end:
         actor.revise(Verb.NARROW, [node], valid_from=start, valid_until=end)
     if where:  # in a record of its own, since it is free text
-        actor.revise(Verb.NARROW, [node], context=f"{state.context}, {where}" if state.context else where)
+        actor.revise(Verb.NARROW, [node], context=where)
     return actor.done()

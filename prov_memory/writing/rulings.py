@@ -1,5 +1,6 @@
 """Settling conflicts, and the rules that settle them in advance."""
 
+from prov_memory.belief import authority
 from prov_memory.belief.node import Node
 from prov_memory.belief.rivalry import Party, single_valued_slot
 from prov_memory.errors import InvalidInputError, NotFoundError
@@ -56,9 +57,19 @@ def declare(actor: Actor, predicate: object, many: object, changes: object) -> C
     """Say what a predicate is like. The latest declaration replaces the one before."""
     if flag(many, "many") & flag(changes, "changes"):
         raise InvalidInputError("a predicate has many values at once or one that changes, not both; choose one")
-    actor.overrule(at_least=Source.TOOL if many else Source.HUMAN)  # a single value can end a person's claim
-    actor.rule(Verb.DECLARE, predicate=name(predicate, "predicate"), many=many, changes=changes)
+    declared = name(predicate, "predicate")
+    # A single value can end a person's claim.
+    actor.overrule(at_least=_settled_by(actor.writer, declared) if many else Source.HUMAN)
+    actor.rule(Verb.DECLARE, predicate=declared, many=many, changes=changes)
     return actor.done()
+
+
+def _settled_by(writer: Writer, predicate: str) -> Source:
+    """The strongest class whose declaration or ruling would fall if a predicate took many values."""
+    rule = writer.fold.rules.declaration(writer.scope, predicate)
+    nodes = writer.fold.nodes(writer.tables.about(writer.scope, predicate=predicate))
+    rulings = [mark.source for node in nodes for mark in node.marked(Verb.RESOLVE)]
+    return authority.strongest([Source.TOOL, *rulings, *([rule.source] if rule and not rule.many else ())])
 
 
 def trust(actor: Actor, asserter: object, rank: object, predicate: object, subject: object) -> Change:

@@ -52,6 +52,8 @@ class Writer:
         self.change = f"{self._base}change/{CHANGE_PREFIX}{secrets.token_urlsafe(8)[:10]}"
         self.place = ""
         """Put before the message of a refusal, to say which of many items it is about."""
+        self.foreign = False
+        """Whether what is written came from a file, so that its receipts are confined."""
         self._position = 0
         self._unchecked: list[tuple[str, list[Quad | Triple]]] = []
 
@@ -78,7 +80,7 @@ class Writer:
     def append(self, body: Body, scope: str | None = None) -> Entry:
         """Put a record in the ledger without applying it."""
         entry, quads = self.vet(body, scope)
-        self.tables.append(entry, formats.to_trig(iris.nanopub_of(entry.iri), quads), self.now)
+        self.tables.append(entry, formats.to_trig(iris.nanopub_of(entry.iri), quads), self.now, loaded=self.foreign)
         self._position += 1
         return entry
 

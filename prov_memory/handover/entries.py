@@ -1,0 +1,101 @@
+"""The JSON form of a capsule: an entry for each claim, sealed so that an edit shows.
+
+A seal is a plain hash. It guards against a model or a script that rewrites a capsule on its way, not against somebody
+who sets out to forge one.
+"""
+
+import json
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from prov_memory.model.enums import Kind, Method, ReceiptState, Source, Status
+from prov_memory.model.evidence import Reading
+from prov_memory.model.text import fingerprint
+from prov_memory.model.values import Doubt, Horizon, Scalar, Value
+
+FORMAT = "prov-memory capsule"
+VERSION = 1
+
+
+class Cited(Struct, frozen=True, omit_defaults=True):
+    """A piece of evidence."""
+
+    reading: Reading
+    excerpt: str | None = None
+    state: ReceiptState = ReceiptState.HELD
+
+
+class Reason(Struct, frozen=True, omit_defaults=True):
+    """A justification. Its premises are entries of the same capsule, by IRI."""
+
+    premises: tuple[str, ...] = ()
+    evidence: tuple[Cited, ...] = ()
+    until: datetime | None = None
+
+
+class Voice(Struct, frozen=True):
+    """Who confirmed a claim, or declared its predicate to take many values."""
+
+    source: Source
+    by: str
+
+
+class CapsuleEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A claim as it stood at the hand-over, with its revisions applied and its inherited doubts made its own."""
+
+    id: str
+    section: str | None = None
+    label: str
+    text: str
+    source: Source
+    kind: Kind
+    method: Method
+    by: str
+    status: Status
+    doubts: tuple[Doubt, ...]
+    horizon: Horizon | None
+    handovers: int
+    subject: str | None = None
+    predicate: str | None = None
+    value: Value | None = None
+    many: Voice | None = None
+    context: str | None = None
+    conversation: str | None = None
+    metadata: dict[str, Scalar] = {}
+    owner: str | None = None
+    due: datetime | None = None
+    confidence: float | None = None
+    observed_at: datetime | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    confirmed_by: tuple[Voice, ...] = ()
+    contradicts: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...]
+    iri: str
+    first_iri: str
+    """The claim as it was first written, before any hand-over."""
+
+
+def sealed(entry: CapsuleEntry) -> dict[str, Any]:
+    """An entry as JSON values, with its seal."""
+    plain: dict[str, Any] = json.loads(msgspec.json.encode(entry))
+    return plain | {"seal": _seal(plain)}
+
+
+def unsealed(given: dict[str, Any]) -> CapsuleEntry | None:
+    """The entry, if it is as it was sealed."""
+    try:
+        if given.get("seal") == _seal({name: value for name, value in given.items() if name != "seal"}):
+            return msgspec.convert(given, CapsuleEntry)
+    except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
+        pass
+    return None
+
+
+def _seal(plain: dict[str, Any]) -> str:
+    """Layout, the order of keys, and `1.0` becoming `1` on a trip through JavaScript make no difference."""
+    whole = json.loads(json.dumps(plain), parse_float=lambda text: int(f) if (f := float(text)).is_integer() else f)
+    return fingerprint(json.dumps(whole, sort_keys=True))

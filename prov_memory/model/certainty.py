@@ -1,0 +1,80 @@
+"""Whether a text is surer than the texts that it restates. English only."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from prov_memory.model.enums import DoubtReason
+from prov_memory.model.hedges import boosters, hedges
+from prov_memory.model.text import STOP_WORDS
+from prov_memory.model.values import Doubt
+
+DROPPED = "dropped: "
+ADDED = "added: "
+"""How the notes of a summary's `hedged` doubts begin, where they are about what it did to its inputs."""
+
+_CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|\n+|,\s+(?:and|but|while|whereas|so)\s+")
+_WORD = re.compile(r"\w+")
+_STEM = 5  # words that agree this far, their endings aside, count as one
+
+
+class Overstatement(NamedTuple):
+    """The hedges that a text lost, and the boosters that it gained."""
+
+    dropped: tuple[str, ...]
+    added: tuple[str, ...]
+
+    def doubts(self) -> tuple[Doubt, ...]:
+        """As doubts, which whatever is derived from the text will inherit."""
+        notes = [*(DROPPED + cue for cue in self.dropped), *(ADDED + cue for cue in self.added)]
+        return tuple(Doubt(DoubtReason.HEDGED, note) for note in notes)
+
+
+class _Clause(NamedTuple):
+    words: frozenset[str]
+    cues: tuple[str, ...]
+
+
+def overstatement(text: str, inputs: Iterable[str]) -> Overstatement:
+    """Compare a text with its inputs, clause by clause.
+
+    A hedge is dropped if the clause of the text that shares most words with the hedged one has no hedge of its own, so
+    one hedge may stand in for another. Where no clause shares a word, it is dropped if the text has no hedge at all.
+    """
+    inputs = list(inputs)
+    said = _clauses(text)
+    by_word: dict[str, list[int]] = {}
+    for place, clause in enumerate(said):
+        for word in clause.words:
+            by_word.setdefault(word, []).append(place)
+    hedged = any(clause.cues for clause in said)
+    dropped: list[str] = []
+    for clause in (clause for each in inputs for clause in _clauses(each) if clause.cues):
+        shared = Counter(place for word in clause.words for place in by_word.get(word, ()))
+        most = max(shared.values(), default=0)
+        if not (any(said[place].cues for place, count in shared.items() if count == most) if most else hedged):
+            dropped += clause.cues
+    boosted = any(boosters(each) for each in inputs) and not dropped
+    added = () if boosted else (cue.text.lower() for cue in boosters(text))
+    return Overstatement(tuple(dict.fromkeys(dropped)), tuple(dict.fromkeys(added)))
+
+
+def noted(doubts: Iterable[Doubt], prefix: str) -> tuple[str, ...]:
+    """The cues in those of a claim's doubts whose notes begin with `DROPPED` or `ADDED`."""
+    notes = (doubt.note or "" for doubt in doubts if doubt.reason is DoubtReason.HEDGED)
+    return tuple(note.removeprefix(prefix) for note in notes if note.startswith(prefix))
+
+
+def is_about_a_summary(doubt: Doubt) -> bool:
+    """Whether a doubt says what a summary did, rather than giving a hedge."""
+    return bool(noted([doubt], DROPPED) or noted([doubt], ADDED))
+
+
+def _clauses(text: str) -> list[_Clause]:
+    clauses = []
+    for clause in _CLAUSE_END.split(text):
+        cues = tuple(cue.text.lower() for cue in hedges(clause))
+        words = set(_WORD.findall(clause.lower())) - STOP_WORDS - set(_WORD.findall(" ".join(cues)))
+        clauses.append(_Clause(frozenset(word.removesuffix("ed").rstrip("es")[:_STEM] for word in words), cues))
+    return clauses
