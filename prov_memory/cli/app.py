@@ -52,6 +52,7 @@ COMMANDS = {
     "Maintain": {
         "check": "checks",
         "allow": "checks",
+        "audit": "audit",
         "export": "upkeep",
         "load": "upkeep",
         "verify": "upkeep",
