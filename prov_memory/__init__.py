@@ -35,7 +35,7 @@ from prov_memory.model.evidence import (
     Url,
 )
 from prov_memory.model.gate import ALL_SCOPES
-from prov_memory.model.reports import LoadReport, Verification
+from prov_memory.model.reports import ErasureReport, LoadReport, Verification
 from prov_memory.model.result import Listing
 from prov_memory.model.values import Doubt, Horizon, Ref
 
@@ -55,6 +55,7 @@ __all__ = [
     "Document",
     "Doubt",
     "DoubtReason",
+    "ErasureReport",
     "Event",
     "Evidence",
     "EvidenceType",

@@ -87,7 +87,7 @@ class Contest:
         return [(win.winner, loser) for loser, wins in attacks if loser.iri not in sure for win in wins]
 
     def _circular(self, undecided: list[tuple[Party, Party]], sure: set[str]) -> list[tuple[Party, Party]]:
-        """Wins whose winner rests on the loser; failing those, the wins of the first cycle."""
+        """Wins whose winner rests on the loser; failing those, the wins of the first cycle, a guess's last."""
         group, losers = self._group, {loser for _, loser in undecided}
         without = {loser: group.supported(sure | {loser.iri}) for loser in losers if loser.iri in group.premises}
         if resting := [(w, loser) for w, loser in undecided if loser in without and w.iri not in without[loser]]:
@@ -101,7 +101,8 @@ class Contest:
         place = {iri: n for n, component in enumerate(upstream_first(sways, sways.__getitem__)) for iri in component}
         cyclic = [(winner, loser) for winner, loser in undecided if place[winner.iri] == place[loser.iri]]
         first = min((place[loser.iri] for _, loser in cyclic), default=None)
-        return [(winner, loser) for winner, loser in cyclic if place[loser.iri] == first]
+        cycle = [(winner, loser) for winner, loser in cyclic if place[loser.iri] == first]
+        return [(winner, loser) for winner, loser in cycle if not loser.guess] or cycle
 
     def _alive(self, defeated: Collection[str]) -> list[Party]:
         alive = self._group.supported(defeated).difference(defeated, self._group.endings)

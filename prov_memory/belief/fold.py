@@ -127,6 +127,8 @@ class Fold:
                 self._outcome(entry, body)
             case records.Check():
                 self._check(entry, body)
+            case records.Erasure():
+                self._erasure(entry, body)
             case records.Import() if body.accepted:
                 self._accept(entry, body)
 
@@ -259,8 +261,7 @@ class Fold:
         self.rules.forget()
         scope = entry.envelope.scope
         if body.verb is Verb.TRUST:
-            for node in self.nodes(self.tables.contested(scope)):
-                self._touch(node)
+            self._reconsider(scope)
         elif body.verb is Verb.DECLARE:
             for node in self.nodes(self.tables.about(scope, predicate=body.predicate)):
                 self._touch(node)
@@ -272,6 +273,16 @@ class Fold:
                 self._reshape(node)
                 if node.state.subject != was:
                     self.tables.link(node.iri, Link.ABOUT, entry.iri)
+
+    def _reconsider(self, scope: str) -> None:
+        for node in self.nodes(self.tables.contested(scope)):
+            self._touch(node)
+
+    def _erasure(self, entry: Entry, body: records.Erasure) -> None:
+        """A stand-in no longer says what it was about, so any conflict of the scope may have lost a side."""
+        for node in self.nodes(body.claims):
+            self.tables.link(node.iri, Link.ABOUT, entry.iri)
+        self._reconsider(entry.envelope.scope)
 
     def _outcome(self, entry: Entry, body: records.Outcome) -> None:
         standing = None

@@ -170,9 +170,14 @@ class Node(Struct, eq=False):
         return max(horizons) if len(horizons) == len(self.state.supports) else None
 
     @property
+    def erased(self) -> bool:
+        """Whether only a stand-in is left of it. A replay believes it as before, until the time of its erasure."""
+        return self.envelope.erased_at is not None
+
+    @property
     def withdrawn(self) -> bool:
-        """Whether it was corrected or retracted."""
-        return bool(self.marked(Verb.CORRECT, Verb.RETRACT))
+        """Whether it was erased, corrected or retracted."""
+        return self.erased or bool(self.marked(Verb.CORRECT, Verb.RETRACT))
 
     @property
     def vouched(self) -> bool:

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 from prov_memory.belief import heritage
 from prov_memory.belief.node import Flaw, Node, Support, earliest
 from prov_memory.model import limits
-from prov_memory.model.enums import ReceiptState, Source, Status, Verb
+from prov_memory.model.enums import ONCE_TRUE, ReceiptState, Source, Status, Verb
 from prov_memory.model.text import digest, folded
 from prov_memory.model.values import Doubt
 
@@ -32,6 +32,8 @@ def reshape(node: Node, current_name: Callable[[str], str]) -> None:
             state.own_until = earliest(state.own_until, mark.valid_until)
             withdrawn.update(mark.withdraws)
     state.subject = subject and current_name(subject)
+    if node.erased:
+        state.subject = state.context = None
     for support in state.supports:
         support.withdrawn = support.iri in withdrawn
 
@@ -45,7 +47,9 @@ def _within(context: str | None, further: str | None) -> str | None:
 
 def ending(node: Node, now: datetime) -> Status | None:
     """The status of a claim that was withdrawn, or whose time is over."""
-    state = node.state
+    state, erased_at = node.state, node.envelope.erased_at
+    if erased_at and erased_at <= now:
+        return Status.ERASED
     if state.marks and node.marked(Verb.CORRECT):
         return Status.CORRECTED
     if state.marks and node.marked(Verb.RETRACT):
@@ -70,7 +74,7 @@ class Group:
         self.nodes = {node.iri: node for node in nodes}
         self._lookup, self._now = lookup, now
         self.endings = {iri: status for iri, node in self.nodes.items() if (status := ending(node, now))}
-        self.void = {iri for iri, status in self.endings.items() if status in (Status.CORRECTED, Status.RETRACTED)}
+        self.void = {iri for iri, status in self.endings.items() if status not in ONCE_TRUE}
         self.premises: dict[str, list[str]] = {}
         """The claims of the group that others in it rest on, with those others."""
         for iri, node in self.nodes.items():
@@ -101,7 +105,8 @@ class Group:
                 or (Status.ACTIVE if iri in fresh else Status.STALE)
             )
             times = (state.own_until, _replaced_at(node), *(support.until for support in state.supports))
-            state.wake_at = None if iri in self.void else earliest(*(t for t in times if t and t > self._now))
+            wakes = (node.envelope.erased_at, *(() if iri in self.void else times))
+            state.wake_at = earliest(*(time for time in wakes if time and time > self._now))
             state.sources = state.doubts = ()
             heritage.forget(node)
         for iri, node in self.nodes.items():

@@ -33,10 +33,11 @@ def successions(fold: Fold) -> Iterator[tuple[Node, Standing | None]]:
     subjects = [node for node in nodes.values() if node.state.succession or _series_of(fold, node)]
     timeline = _Timeline(fold)
     timeline.add(subjects)
+    timeline.add(_beyond(fold, subjects))
     for node in subjects:
-        timeline.add(_beyond(fold, node, nodes))
-    for node in subjects:
-        yield node, timeline.successor(node)
+        successor = fold.node(node.state.succession.other) if node.state.succession else None
+        if not (successor and successor.erased):  # that its successor was erased does not make it true again
+            yield node, timeline.successor(node)
 
 
 def _slots(fold: Fold) -> dict[str, datetime]:
@@ -45,15 +46,17 @@ def _slots(fold: Fold) -> dict[str, datetime]:
     return {slot: since for slot, since in fold.slots.items() if slot not in many}
 
 
-def _beyond(fold: Fold, node: Node, loaded: dict[str, Node]) -> list[Node]:
-    """Possible successors of a claim that were not loaded with it."""
-    others = fold.nodes(fold.opposed(node))
-    slot = single_valued_slot(fold, node)
-    if slot and slot not in fold.slots:
-        others += fold.in_slot(slot, node.start)
-    if node.state.succession:
-        others += fold.nodes([node.state.succession.other])
-    return [other for other in others if other.iri not in loaded]
+def _beyond(fold: Fold, subjects: list[Node]) -> Iterator[Node]:
+    """Possible successors of these claims that may not have been loaded with them, such as those that have ended."""
+    since: dict[str, datetime] = {}
+    for node in subjects:
+        yield from fold.nodes(fold.opposed(node))
+        slot = single_valued_slot(fold, node)
+        # An open claim with one source was not ended by the past, so only what this step touched can end it.
+        if slot and (slot not in fold.slots or node.state.succession or len(node.grounds) > 1):
+            since[slot] = min(node.start, since.get(slot, node.start))
+    for slot, start in since.items():
+        yield from fold.in_slot(slot, start)
 
 
 def _series_of(fold: Fold, node: Node) -> dict[_Series, list[datetime]]:

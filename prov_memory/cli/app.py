@@ -49,6 +49,11 @@ COMMANDS = {
         "declare": "verbs",
         "trust": "verbs",
     },
+    "Hand over": {
+        "summarize": "handover",
+        "capsule": "handover",
+        "resume": "handover",
+    },
     "Maintain": {
         "check": "checks",
         "allow": "checks",
@@ -57,6 +62,7 @@ COMMANDS = {
         "load": "upkeep",
         "verify": "upkeep",
         "sync": "upkeep",
+        "erase": "erasing",
     },
 }
 """Under each heading of the help: a command, and the module of this package that has a function of its name."""

@@ -76,4 +76,4 @@ def _incoming(iri: str, quads: list[Quad], *, validate: bool) -> Incoming:
     if validate and (messages := shacl.violations(quads)):
         raise InvalidInputError(". Also, ".join(messages))
     entry = reading.entry_of(iri, quads)
-    return Incoming(entry, formats.to_trig(iri, quads_of(entry.body, entry.envelope, iri)))
+    return Incoming(entry, formats.to_trig(quads_of(entry.body, entry.envelope, iri)))

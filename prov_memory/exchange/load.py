@@ -6,6 +6,8 @@ from itertools import groupby
 
 from prov_memory.belief.replay import replay_change
 from prov_memory.belief.tables import Link
+from prov_memory.erasure.destroy import all_entries, destroy, stand_in
+from prov_memory.erasure.plan import Wanted, plan
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.incoming import Incoming, refusal
 from prov_memory.model.progress import Progress, tracked
@@ -13,6 +15,7 @@ from prov_memory.model.records import Entry, Import, Statement, in_parts
 from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
+from prov_memory.storage.bars import is_barred
 from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer, cited_claims
@@ -26,9 +29,37 @@ def load(session: Session, found: dict[str, Incoming], *, accept: bool, progress
         if tables.size() == 0:
             return _restore(tables, found, ordered, progress)
         writer = session.store.begin(tables, session.author)
-        report = _import(writer, found, ordered, accept=accept)
+        ours = {tables.meta("origin"), *tables.meta("restored").split()}
+        welcome = {entry.iri for entry in ordered if accept or entry.envelope.origin in ours}
+        report = _import(writer, _without_barred(tables, found, ordered), ordered, welcome)
         writer.finish()
-        return report
+        _repeat_erasures(session, tables, [entry for entry in ordered if entry.iri in welcome], progress)
+    session.store.purge(progress)
+    return report
+
+
+def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[Entry]) -> dict[str, Incoming]:
+    """The file's records, with stand-ins for the claims that were erased here and for all that quotes them."""
+    barred = {
+        entry.iri: entry.envelope.scope
+        for entry in ordered
+        if isinstance(entry.body, Statement) and is_barred(tables, entry.envelope.scope, entry.body.text)
+    }
+    if not barred:
+        return found
+    going = plan(lambda: ordered, Wanted(next(iter(barred.values())), barred)).stand_ins
+    return found | {iri: Incoming(*stand_in(e, left, e.envelope.recorded_at)) for iri, (e, left) in going.items()}
+
+
+def _repeat_erasures(session: Session, tables: Tables, welcome: list[Entry], progress: Progress | None) -> None:
+    """Erase here what the file says was erased where it came from."""
+    gate = session.gate
+    stand_ins = (entry for entry in welcome if entry.envelope.stands_for and isinstance(entry.body, Statement))
+    whole = (e for each in stand_ins if (e := tables.entry(each.iri)) and not e.envelope.stands_for)
+    claims = {e.iri: e.envelope.scope for e in whole if gate.scopes is None or e.envelope.scope == gate.scope}
+    if claims:
+        planned = plan(all_entries(tables), Wanted(next(iter(claims.values())), claims))
+        destroy(session, tables, planned, "it was erased in the store that it came from", progress)
 
 
 def _check_classes(tables: Tables, found: dict[str, Incoming]) -> None:
@@ -85,16 +116,15 @@ def _hold(tables: Tables, found: dict[str, Incoming], iris: Iterable[str], now: 
         tables.append(entry, trig, now, held=True, loaded=True)
 
 
-def _import(writer: Writer, found: dict[str, Incoming], ordered: list[Entry], *, accept: bool) -> LoadReport:
+def _import(writer: Writer, found: dict[str, Incoming], ordered: list[Entry], trusted: set[str]) -> LoadReport:
     """Keep the records, under import records that say which of them take effect now."""
     tables, gate = writer.tables, writer.author.gate
-    ours = {tables.meta("origin"), *tables.meta("restored").split()}
     held, accepted = _imported(ordered)
     batches: dict[tuple[str, bool], list[str]] = {}
     known = 0
     for entry in ordered:
         scope, row = entry.envelope.scope, tables.row(entry.iri)
-        welcome = (accept or entry.envelope.origin in ours) and (entry.iri in accepted or entry.iri not in held)
+        welcome = entry.iri in trusted and (entry.iri in accepted or entry.iri not in held)
         if row and not (welcome and _waiting(tables, entry)):
             known += 1
         elif gate.scopes is None or scope == gate.scope:

@@ -1,9 +1,10 @@
 """`verify`: check everything against the bytes of the records, trusting nothing that was derived."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -80,9 +81,13 @@ def _views(tables: Tables) -> Iterator[str]:
 
 
 def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[str]:
-    with store.ledger.reading() as tables, tempfile.TemporaryDirectory(dir=_room_for(store, tables)) as folder:
+    with store.ledger.reading() as tables:
         catch_up(graph, tables, OWNER)
-        with closing(Oxigraph(Path(folder) if _room_for(store, tables) else None)) as fresh:
+        room = _room_for(store, tables)
+        with (
+            tempfile.TemporaryDirectory(dir=room) if room else nullcontext() as folder,
+            closing(Oxigraph(Path(folder) if folder else None)) as fresh,
+        ):
             catch_up(fresh, tables, OWNER, progress)
             same = _sum_of(graph.quads()) == _sum_of(fresh.quads())
     if not same:
@@ -90,8 +95,9 @@ def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[st
 
 
 def _room_for(store: Store, tables: Tables) -> Path | None:
-    """A large second graph goes beside the first, where it is as private as the store."""
-    return store.folder if tables.size() > _FITS_IN_MEMORY else None
+    """A large second graph goes inside the first one's folder, which is private, and which an erasure clears."""
+    folder = store.folder / "graph" if store.folder else None
+    return folder if folder and os.access(folder, os.W_OK) and tables.size() > _FITS_IN_MEMORY else None
 
 
 def _sum_of(quads: Iterable[str]) -> int:

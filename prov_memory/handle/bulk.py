@@ -6,11 +6,12 @@ from typing import IO, TYPE_CHECKING, Any, Unpack, cast
 
 from prov_memory.exchange.files import output_to, path_of
 from prov_memory.ingest.report import IngestReport
+from prov_memory.model.claim import ClaimRef
 from prov_memory.model.draft import flag
 from prov_memory.model.evidence import PathName
 from prov_memory.model.filters import Filters, selection
 from prov_memory.model.progress import Progress
-from prov_memory.model.reports import LoadReport, Verification
+from prov_memory.model.reports import ErasureReport, LoadReport, Verification
 from prov_memory.rdf import formats
 from prov_memory.writing.session import Session
 
@@ -81,6 +82,27 @@ class Bulk:
         file = path_of(path)
         found = incoming.read(file, formats.format_of(file, format), progress)
         return load.load(self._session, found, accept=flag(accept, "accept"), progress=progress)
+
+    def erase(
+        self,
+        claims: ClaimRef | Iterable[ClaimRef] | None = None,
+        *,
+        subject: str | Iterable[str] | None = None,
+        by: str | Iterable[str] | None = None,
+        scope: str | None = None,
+        reason: str | None = None,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> ErasureReport:
+        """Destroy these claims and all about `subject` or asserted `by` somebody; or, given `scope` alone, all of it.
+
+        Their evidence, their summaries and whatever quotes them go too, and tombstones stay. This cannot be undone. It
+        rebuilds the whole store, so erase many things in one call. `reason` is required.
+        """
+        from prov_memory.erasure.erase import Selectors, erase
+
+        asked = Selectors(claims, subject, by, scope)
+        return erase(self._session, asked, reason, dry_run=flag(dry_run, "dry_run"), progress=progress)
 
     def to_rdflib(self) -> "rdflib.Dataset":
         """The visible nanopublications as named graphs, with the store's view as the default graph."""

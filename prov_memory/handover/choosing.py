@@ -85,7 +85,7 @@ def fitted(candidates: list[Item], live: int, budget: int | None, now: datetime)
         return candidates
     fixed = len(capsule.title(now) + capsule.footer(live))
     room, sections, kept = budget - fixed, set(), set()
-    tiers = [list(tier) for _, tier in groupby(sorted(candidates[::-1], key=_cheapness), key=_cheapness)]
+    tiers = [list(tier)[::-1] for _, tier in groupby(sorted(candidates, key=_cheapness), key=_cheapness)]  # new first
     for tier in tiers:
         for item in tier:
             size = len(capsule.bullet(item.claim)) if item.section in sections else _length([item])

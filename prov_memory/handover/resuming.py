@@ -22,6 +22,7 @@ from prov_memory.model.text import one_line
 from prov_memory.model.values import Doubt, Horizon
 from prov_memory.rdf import iris
 from prov_memory.receipts.observe import Observed
+from prov_memory.storage.bars import is_barred
 from prov_memory.writing.check import check
 from prov_memory.writing.remember import Prepared, write
 from prov_memory.writing.session import Session
@@ -61,15 +62,17 @@ class _Arrival:
         """Free text is a model's, unless it is a line of a capsule's Markdown whose claim is here with those words."""
         for note in notes:
             address, words = echo.echoed(note) or (None, note)
-            with suppress(NotFoundError):
+            with suppress(NotFoundError, InvalidInputError):
                 if address and one_line((node := self._writer.find(address)).claim.text) == one_line(words):
                     yield node.iri, None if "STALE: " in note or "DISPUTED: " in note else Status.ACTIVE
                     continue
-            if words := echo.without_echoes(words):
+            if (words := echo.without_echoes(words)) and not self._barred(words):
                 yield self._flagged(words, _FREE_TEXT, ()).iri, None
 
     def entries(self, claims: list[dict[str, Any]], premises: list[dict[str, Any]]) -> dict[str, Status | None]:
         """Take in all entries. Gives the IRI here of each of `claims`, with the status that its entry had."""
+        erased = self._erased([*claims, *premises])
+        claims, premises = ([given for given in some if id(given) not in erased] for some in (claims, premises))
         read = [(given, unsealed(given)) for given in (*claims, *premises)]
         flagged = {id(given): self._edited(given) for given, entry in read if entry is None}
         sound = [entry for _, entry in read if entry]
@@ -84,12 +87,38 @@ class _Arrival:
         found = ((self._here[e.iri], e.status) if e else (flagged[id(given)], None) for given, e in read[: len(claims)])
         return {node.iri: status for node, status in found}
 
-    def _known(self, entry: CapsuleEntry) -> Node | None:
-        """The claim itself, or a copy from an earlier hand-over. If it was withdrawn here, it stays withdrawn."""
+    def _barred(self, text: str) -> bool:
+        return is_barred(self._writer.tables, self._writer.scope, text)
+
+    def _erased(self, entries: list[dict[str, Any]]) -> set[int]:
+        """The entries whose claims were erased here, and all that rest on them, which may repeat their words."""
+        resting: dict[str, list[dict[str, Any]]] = {}
+        pending = []
+        for given in entries:
+            entry = unsealed(given)
+            for premise in (iri for reason in entry.reasons for iri in reason.premises) if entry else ():
+                resting.setdefault(premise, []).append(given)
+            if self._barred(given["text"]) or (entry and any(node.erased for node in self._copies(entry))):
+                pending.append(given)
+        erased: set[int] = set()
+        for given in pending:
+            if id(given) not in erased:
+                erased.add(id(given))
+                pending += resting.get(str(given.get("iri")), ())
+        return erased
+
+    def _copies(self, entry: CapsuleEntry) -> list[Node]:
+        """The claim itself, and its copies from earlier hand-overs, as far as this handle sees them."""
         writer = self._writer
         nodes = writer.fold.nodes([entry.iri, entry.first_iri, *writer.tables.linked(entry.first_iri, Link.HANDED)])
-        same = (node for node in nodes if (node.claim.text, node.claim.source) == (entry.text, entry.source))
-        return next((node for node in same if writer.author.gate.sees(node.scope)), None)
+        return [node for node in nodes if writer.author.gate.sees(node.scope)]
+
+    def _known(self, entry: CapsuleEntry) -> Node | None:
+        """The claim that is here already. If it was withdrawn here, it stays withdrawn."""
+        same = (
+            each for each in self._copies(entry) if (each.claim.text, each.claim.source) == (entry.text, entry.source)
+        )
+        return next(same, None)
 
     def _add_doubts(self, node: Node, doubts: tuple[Doubt, ...]) -> None:
         lacking = tuple(doubt for doubt in doubts if doubt not in node.state.doubts)

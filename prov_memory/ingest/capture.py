@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from prov_memory.model.evidence import ToolOutput
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.result import Listing
 from prov_memory.model.text import clipped, counted, digest, storable
+from prov_memory.storage.bars import is_barred
 from prov_memory.writing.remember import Prepared, prepare, repeated, write
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
@@ -39,6 +41,10 @@ def ingest(
     name = named or (f"chat-{keys[0][:8]}" if keys else None)
     captures = [_prepared(session, turn, key, name, user_is_human) for turn, key in zip(turns, keys, strict=True)]
     with session.writing() as writer:
+        barred = [is_barred(writer.tables, writer.scope, each.draft.statement.text) for each in captures]
+        read += [Skipped(turn.where, "erased") for turn in compress(turns, barred)]
+        kept = [not each for each in barred]
+        turns, captures = list(compress(turns, kept)), list(compress(captures, kept))
         nodes = [_capture(writer, each) for each in tracked(captures, progress, "Writing", len(captures))]
         writer.finish()
         claims = Listing(map(writer.reader.claim, nodes))

@@ -151,6 +151,7 @@ class Verb(StrEnum):
     TRUST = "trust"
     CHECK = "check"
     LOAD = "load"
+    ERASE = "erase"
     RECONSIDER = "reconsider"
 
 

@@ -155,7 +155,16 @@ class Import(_Record, frozen=True, kw_only=True):
     accepted: bool
 
 
-Body = Statement | Reading | Justification | Addendum | Note | Revision | Rule | Clash | Outcome | Check | Import
+class Erasure(_Record, frozen=True, kw_only=True):
+    """Who erased some claims. Their stand-ins say when, and a note why."""
+
+    claims: tuple[str, ...] = ()
+    by: str
+
+
+Body = (
+    Statement | Reading | Justification | Addendum | Note | Revision | Rule | Clash | Outcome | Check | Import | Erasure
+)
 
 
 class Envelope(Struct, frozen=True, kw_only=True, array_like=True):
@@ -169,6 +178,9 @@ class Envelope(Struct, frozen=True, kw_only=True, array_like=True):
     position: int
     origin: str
     nonce: str
+    stands_for: str | None = None
+    """The nanopublication that this one replaces, since it was erased. The record keeps the IRI that it had there."""
+    erased_at: datetime | None = None
 
     @property
     def order(self) -> tuple[datetime, str, int]:

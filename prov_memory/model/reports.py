@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from prov_memory.model.answers import listed
+from prov_memory.model.claim import Claim
 from prov_memory.model.result import Listing, Result
 from prov_memory.model.text import counted
 
@@ -41,3 +43,33 @@ class Verification(Result):
         if self.ok:
             return f"{counted(self.records, 'record')} verified: hashes, shapes, views and graph."
         return "\n".join([f"{counted(len(self.problems), 'problem')}:", *(f"  {each}" for each in self.problems)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErasureReport(Result):
+    """What `erase` did, or with `dry_run` would do."""
+
+    id: str | None
+    """The id of the change. None if nothing was written."""
+    erased: Listing[Claim]
+    """The claims, with the summaries of them: as tombstones, or in a dry run as they still are."""
+    records: int
+    """How many other records go with them: evidence, excerpts, reasons and rules."""
+    dependents: Listing[Claim]
+    """The claims that rested on them, and so lose that support."""
+    review: Listing[Claim]
+    """Claims that stay, but whose own words may repeat what was erased. Erase those that do."""
+    dry_run: bool
+    bytes_gone: bool
+    """Whether the content has left the store's files. If not, the next open or `sync` tries again."""
+
+    def __str__(self) -> str:
+        what = f"{counted(len(self.erased), 'claim')} and {counted(self.records, 'other record')}"
+        waiting = "Some bytes remain while another process uses the store; the next open or sync removes them."
+        gone = "The bytes are gone." if self.bytes_gone else waiting
+        lines = [f"This would erase {what}.", *listed(self.erased)] if self.dry_run else [f"Erased {what}. {gone}"]
+        if self.dependents:
+            lines.append(f"{counted(len(self.dependents), 'claim')} rested on that.")
+        if self.review:
+            lines += ["These stay, and their own words may repeat it:", *listed(self.review)]
+        return "\n".join(lines)

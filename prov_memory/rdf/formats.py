@@ -1,6 +1,6 @@
 """Nanopublications as bytes. pyoxigraph parses and writes them, since it leaves every literal as it is spelt."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -42,8 +42,9 @@ def _converted(data: bytes | str, source: str, target: str, prefixes: dict[str, 
     return ox.serialize(ox.parse(data, _syntax(source)), format=_syntax(target), prefixes=prefixes) or b""
 
 
-def to_trig(nanopub: str, quads: Iterable[Quad]) -> bytes:
+def to_trig(quads: Sequence[Quad]) -> bytes:
     """One nanopublication as a TriG document of its own. This is what the ledger keeps."""
+    nanopub = quads[0][3].partition("#")[0]
     return _converted(nquads(quads), "nquads", "trig", {"this": nanopub, "sub": nanopub + "#", **PREFIXES})
 
 

@@ -54,6 +54,8 @@ ENVELOPE = (
     Field("change", "pm:change", As.IRI),
     Field("position", "pm:position"),
     Field("nonce", "pm:nonce"),
+    Field("stands_for", "pm:standsFor", As.IRI),
+    Field("erased_at", "pm:erasedAt"),
 )
 
 LAYOUTS: dict[type, Layout] = {
@@ -168,6 +170,11 @@ LAYOUTS: dict[type, Layout] = {
         ("pm:Check", "prov:Activity"),
         "check",
         (Field("evidence", "prov:used", As.IRIS), Field("state", "pm:found", enums.ReceiptState)),
+    ),
+    records.Erasure: Layout(
+        ("pm:Erasure", "prov:Activity"),
+        "erasure",
+        (Field("claims", "pm:target", As.IRIS), Field("by", "prov:wasAssociatedWith", As.AGENT)),
     ),
     records.Import: Layout(
         ("pm:Import", "prov:Activity"),

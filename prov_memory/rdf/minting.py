@@ -26,7 +26,8 @@ def mint(body: Body, envelope: Envelope, base: str) -> Nanopub:
     """Make the nanopublication of a record and name it by its hash."""
     draft = quads_of(body, envelope, f"{base}np/{trusty.PLACEHOLDER}")
     code = trusty.code(draft)
-    entry = Entry(f"{base}np/{code}#{LAYOUTS[type(body)].fragment}", envelope, body)
+    nanopub = envelope.stands_for or f"{base}np/{code}"
+    entry = Entry(f"{nanopub}#{LAYOUTS[type(body)].fragment}", envelope, body)
     return Nanopub(entry, trusty.substituted(draft, trusty.PLACEHOLDER, code))
 
 

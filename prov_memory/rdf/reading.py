@@ -8,7 +8,9 @@ import msgspec
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.enums import DoubtReason
-from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Statement
+from prov_memory.model.evidence import Reading
+from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Note, Statement
+from prov_memory.model.redaction import skeleton
 from prov_memory.model.text import one_line
 from prov_memory.model.times import instant
 from prov_memory.model.values import Doubt, Horizon, Ref, Value, ValueType
@@ -77,7 +79,10 @@ class _Reader:
                 for doubt in self._numbered(node, "pm:doubt")
             )
         body: Body = record_type(**fields)
-        return Entry(node, Envelope(**self._fields(self.this, ENVELOPE)), body)
+        envelope = Envelope(**self._fields(self.this, ENVELOPE))
+        if envelope.stands_for and isinstance(body, Statement | Reading | Note) and body != skeleton(body):
+            raise ValueError("it stands in for an erased record, yet has content")
+        return Entry(f"{envelope.stands_for or self.this}#{layout.fragment}", envelope, body)
 
     def _statement(self, claim: str) -> dict[str, Any]:
         until, condition = self._literal(claim, "pm:horizonUntil"), self._literal(claim, "pm:horizonCondition")

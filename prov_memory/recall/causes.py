@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from prov_memory.belief.node import Flaw, Mark, Node, Standing
+from prov_memory.belief.tables import Link
 from prov_memory.model.claim import Receipt
 from prov_memory.model.enums import Action, Basis, NoteRole, ReceiptState, Status, Verb
 from prov_memory.model.names import id_of
+from prov_memory.model.records import Envelope, Erasure
 from prov_memory.model.text import inline
 from prov_memory.model.times import short
 
@@ -27,6 +29,8 @@ def cause(reader: "Reader", node: Node, evidence: tuple[Receipt, ...]) -> str | 
     """The cause of a claim's status. It quotes nothing that the reader may not see."""
     state = node.state
     match state.status:
+        case Status.ERASED:
+            return _erased(reader, node)
         case Status.CORRECTED:
             mark = node.marked(Verb.CORRECT)[-1]
             return f"{mark.by} replaced it with {id_of(mark.other or '')}{_said(reader, mark)}"
@@ -48,8 +52,16 @@ def cause(reader: "Reader", node: Node, evidence: tuple[Receipt, ...]) -> str | 
     return None
 
 
-def _said(reader: "Reader", mark: Mark) -> str:
-    reason = reader.note(mark.change, NoteRole.REASON)
+def _erased(reader: "Reader", node: Node) -> str:
+    when = short(node.envelope.erased_at or reader.now)
+    for entry in reader.tables.linked_entries(node.iri, Link.ABOUT):
+        if isinstance(entry.body, Erasure):
+            return f"{entry.body.by} erased it on {when}{_said(reader, entry.envelope)}"
+    return f"it was erased on {when}"
+
+
+def _said(reader: "Reader", of: Mark | Envelope) -> str:
+    reason = reader.note(of.change, NoteRole.REASON)
     return f', saying "{inline(reason, 160)}"' if reason else ""
 
 

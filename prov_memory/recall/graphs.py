@@ -94,6 +94,15 @@ class Graphs:
         finally:
             self._folder.release(wait=wait)
 
+    def purge(self, progress: Progress | None) -> bool:
+        """Build the graphs anew, as an erasure gave the views a new generation. False if one is out of reach."""
+        self._private.cache_clear()
+        try:
+            self.sync(wait=True, progress=progress)
+        except StoreError:
+            return False
+        return True
+
     def close(self) -> None:
         """Let go of every graph."""
         self._private.cache_clear()

@@ -27,6 +27,7 @@ _REPLACING = (Verb.CORRECT, Verb.SUPERSEDE)
 _LOSSES = (Status.DEFEATED, Status.SUPERSEDED)
 _VERBS = {
     records.Import: Verb.LOAD,
+    records.Erasure: Verb.ERASE,
     records.Check: Verb.CHECK,
     records.Outcome: Verb.RECONSIDER,
     records.Clash: Verb.RECONSIDER,
@@ -49,7 +50,7 @@ def change(reader: Reader, address: str) -> Change | None:
     return Change(
         id=id_of(envelope.change),
         verb=acts[0].verb if acts else _VERBS.get(type(entries[0].body), Verb.REMEMBER),
-        by=author.by if author else envelope.agent,
+        by=author.by if author else getattr(entries[0].body, "by", envelope.agent),
         source=author.source if author else None,
         reason=reader.note(envelope.change, NoteRole.REASON),
         recorded_at=envelope.recorded_at,
@@ -124,7 +125,7 @@ def _events(reader: Reader, node: Node, entries: list[Entry]) -> Iterator[tuple[
         claim = reader.claim(msgspec.structs.replace(node, state=state), now=at)
         verb, by, source = _deed(entry, node) if entry else (Verb.RECONSIDER, None, None)
         act = entry.body if entry and isinstance(entry.body, records.Act) else None
-        reason = reader.note(entry.envelope.change, NoteRole.REASON) if entry and act else None
+        reason = reader.note(entry.envelope.change, NoteRole.REASON) if entry and verb is not Verb.REMEMBER else None
         if entry and act and (proposal := reader.note(entry.envelope.change, NoteRole.PROPOSAL)):
             reason = f"{reason} (proposed: {proposal})"
         address = entry and (entry.iri if isinstance(entry.body, records.Outcome) else entry.envelope.change)
@@ -143,7 +144,7 @@ def _events(reader: Reader, node: Node, entries: list[Entry]) -> Iterator[tuple[
     own = [Entry(node.iri, node.envelope, node.claim)]
     own += [entry for entry in entries if node.iri not in _replacements(entry.body)[-1:]]
     deeds = {(e.envelope.change, _deed(e, node)): e for e in reversed(own)}  # one event for records that are one deed
-    acted = {entry.envelope.recorded_at for entry in own if isinstance(entry.body, records.Act)}
+    acted = {entry.envelope.recorded_at for entry in own if isinstance(entry.body, records.Act | records.Erasure)}
     turns = {since for (_, before), (since, after) in pairwise(states) if before.status is not after.status}
     for entry in deeds.values():
         at, body = entry.envelope.recorded_at, entry.body
@@ -158,5 +159,5 @@ def _deed(entry: Entry, node: Node) -> tuple[Verb, str | None, Source | None]:
     if isinstance(body, records.Act):
         return body.verb, body.by, body.source
     if type(body) in _VERBS:
-        return _VERBS[type(body)], None, None
+        return _VERBS[type(body)], body.by if isinstance(body, records.Erasure) else None, None
     return Verb.REMEMBER, node.claim.by, node.claim.source

@@ -2,16 +2,19 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from prov_memory.belief.node import Ground, Node
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError, NotFoundError
 from prov_memory.model import certainty
 from prov_memory.model.claim import Claim, ClaimRef, Receipt
-from prov_memory.model.enums import EvidenceType, Kind, Method, NoteRole, Verb, Visibility
+from prov_memory.model.enums import EvidenceType, Kind, Method, NoteRole, Status, Verb, Visibility
 from prov_memory.model.evidence import Reading
 from prov_memory.model.gate import Gate
 from prov_memory.model.names import code_prefix, id_of
 from prov_memory.model.records import Entry, Note, Statement
+from prov_memory.model.redaction import ERASED
 from prov_memory.model.text import quoted
 from prov_memory.recall.causes import cause
 from prov_memory.storage.tables import Tables
@@ -96,8 +99,10 @@ class Reader:
 
     def claim(self, node: Node, *, now: datetime | None = None, notices: tuple[str, ...] = ()) -> Claim:
         """A claim as callers get it. `now` is the time at which it had this state, if that is not the present."""
+        if node.erased:  # whenever it is asked about
+            node = replace(node, state=replace(node.state, status=Status.ERASED, standing=None, sources=()))
         written, state, envelope = node.claim, node.state, node.envelope
-        evidence = tuple(self.receipt(ground) for ground in node.grounds)
+        evidence = () if node.erased else tuple(self.receipt(ground) for ground in node.grounds)
         fulfilled = bool(node.marked(Verb.FULFIL))
         waiting = written.kind is Kind.COMMITMENT and state.status.is_live and not fulfilled
         own_doubts = (*written.doubts, *state.added_doubts) if written.method is Method.SUMMARIZED else ()
@@ -147,6 +152,8 @@ class Reader:
 
 def _label(reading: Reading) -> str:
     label = reading.locator
+    if label == ERASED:
+        return "erased evidence"
     if reading.evidence_type is EvidenceType.MESSAGE:
         label = "message" if label.startswith("sha256:") else f"message {label}"
     elif reading.evidence_type is EvidenceType.TOOL_OUTPUT:

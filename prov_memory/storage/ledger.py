@@ -15,6 +15,9 @@ class Ledger(Protocol):
     def writing(self) -> AbstractContextManager[Tables]:
         """A transaction that no other writer runs beside. Once the block has ended without error, it is on disk."""
 
+    def purge(self) -> bool:
+        """Leave no trace in any file of what was overwritten or deleted. False if a reader holds that up for now."""
+
     def damage(self) -> list[str]:
         """What the database's own checks find wrong."""
 

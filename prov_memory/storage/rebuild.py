@@ -7,9 +7,10 @@ from itertools import groupby
 
 from prov_memory.belief.replay import pass_time, replay_change
 from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.model.names import code_of
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Entry
-from prov_memory.rdf import formats, reading, trusty
+from prov_memory.rdf import formats, iris, reading, trusty
 from prov_memory.rdf.terms import Quad
 from prov_memory.storage import schema
 from prov_memory.storage.records import Row
@@ -20,9 +21,11 @@ def opened(row: Row) -> tuple[Entry, list[Quad]]:
     """The record in a row, if its bytes are still those that its code was made from."""
     try:
         quads = list(formats.parse(row.trig))
-        if not quads or not trusty.holds(quads, row.code):
+        nanopub = iris.nanopub_of(quads[0][3]) if quads else ""
+        entry = reading.entry_of(nanopub, quads) if quads and trusty.holds(quads, code_of(nanopub)) else None
+        if entry is None or code_of(entry.iri) != row.code:
             raise InvalidInputError("its content does not match its hash")
-        return reading.entry_of(quads[0][3].partition("#")[0], quads), quads
+        return entry, quads
     except InvalidInputError as error:
         raise StoreError(
             f"record {row.seq} ({row.code[:12]}) was altered: {error}; restore the ledger from a backup or an export"
@@ -35,6 +38,7 @@ def rebuild(tables: Tables, until: datetime | None = None, progress: Progress | 
         tables.db.execute(f"DROP TABLE IF EXISTS {name}")
         for statement in statements:
             tables.db.execute(statement)
+    tables.forget_places()
     tables.set_meta("views", str(schema.VIEWS_VERSION))
     tables.set_meta("generation", secrets.token_hex(8))
     rows = tracked(tables.rows(), progress, "Replaying", tables.size())

@@ -73,6 +73,14 @@ class RecordTables:
         seq = self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
         self.index(seq or 0, entry, now)
 
+    def replace(self, iri: str, trig: bytes) -> None:
+        """Put a stand-in in the place of a record. The views must then be rebuilt."""
+        self.db.execute("UPDATE records SET trig = ? WHERE code = ?", (trig, code_of(iri)))
+
+    def forget_places(self) -> None:
+        """No record is indexed any more."""
+        self._seqs.clear()
+
     def index(self, seq: int, entry: Entry, now: datetime) -> None:
         """Make a record findable."""
         envelope, body = entry.envelope, entry.body

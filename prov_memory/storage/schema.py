@@ -14,6 +14,7 @@ LEDGER = (
         seq INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, held INTEGER NOT NULL, loaded INTEGER NOT NULL,
         trig BLOB NOT NULL)""",
     "CREATE INDEX records_loaded ON records (seq) WHERE loaded",
+    "CREATE TABLE bars (hash BLOB PRIMARY KEY) WITHOUT ROWID",
     # How checks of costly evidence went on this store. It only steers the schedule, and is never exported.
     "CREATE TABLE tracks (source TEXT PRIMARY KEY, track BLOB NOT NULL) WITHOUT ROWID",
 )
@@ -30,7 +31,7 @@ VIEWS = {
         """CREATE TABLE claims (
             seq INTEGER PRIMARY KEY, scope TEXT NOT NULL, source TEXT NOT NULL, kind TEXT NOT NULL,
             method TEXT NOT NULL, asserter TEXT NOT NULL, agent TEXT NOT NULL, principal TEXT NOT NULL,
-            predicate TEXT, conversation TEXT, wording TEXT NOT NULL, confidence REAL,
+            predicate TEXT, conversation TEXT, wording TEXT NOT NULL, confidence REAL, erased INTEGER NOT NULL,
             identity TEXT NOT NULL, slot TEXT, slot_end INTEGER, triple TEXT, conflict TEXT, wake_at INTEGER,
             since INTEGER NOT NULL, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
             starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL)""",

@@ -20,6 +20,7 @@ from prov_memory.storage.rebuild import rebuild
 from prov_memory.storage.tables import Tables
 
 _PATIENCE = 120.0  # seconds that a writer waits for its turn
+_PURGE_PATIENCE = 5  # seconds that a purge waits for readers of the old pages, while it holds up writers
 _FIXES = {
     "SQLITE_BUSY": f"another process has been writing for {_PATIENCE:.0f} seconds; try again when it is done",
     "SQLITE_FULL": "nothing was written; free some disk space and try again",
@@ -55,6 +56,16 @@ class SqliteLedger:
     def writing(self) -> AbstractContextManager[Tables]:
         """See `Ledger.writing`."""
         return self._transaction("BEGIN IMMEDIATE", self._turn)
+
+    def purge(self) -> bool:
+        """See `Ledger.purge`. Free pages and the slack in used ones go with a new file, and old pages with the WAL."""
+        with self._turn, self._connection() as db:
+            db.execute("VACUUM")
+            db.execute(f"PRAGMA busy_timeout = {_PURGE_PATIENCE * 1000}")
+            try:
+                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                db.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000:.0f}")
 
     def damage(self) -> list[str]:
         """See `Ledger.damage`."""

@@ -100,7 +100,7 @@ class Tables(RecordTables):
         seq, at, claim, current = self.seq(node.iri), micros(now), node.claim, node.state
         ends = micros(end) if (end := node.end) else _FOREVER
         triple = bare_triple(node, current.subject) if current.status is Status.ACTIVE else None
-        withdrawn = current.marks and node.withdrawn
+        withdrawn = node.withdrawn
         changing = (
             *(node.identity, node.slot, _FOREVER if current.standing else None if withdrawn else ends),
             *(triple and digest(triple), current.standing and current.standing.conflict),
@@ -114,10 +114,10 @@ class Tables(RecordTables):
         fixed = (
             *(seq, node.scope, claim.source.value, claim.kind.value, claim.method.value, name_key(claim.by)),
             *(node.envelope.agent, node.envelope.principal, claim.predicate and name_key(claim.predicate)),
-            *(claim.conversation, wording(node.scope, claim.text), claim.confidence),
+            *(claim.conversation, wording(node.scope, claim.text), claim.confidence, node.erased),
         )
-        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 25)})", (*fixed, *changing))
-        indexed = (seq, words.indexed(claim.text), _topic(node))
+        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 26)})", (*fixed, *changing))
+        indexed = (seq, "" if node.erased else words.indexed(claim.text), _topic(node))
         self.db.execute("INSERT INTO search (rowid, text, topic) VALUES (?, ?, ?)", indexed)
         self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
 
@@ -257,5 +257,6 @@ def _listed(statuses: Iterable[Status]) -> str:
 
 
 def _column(name: str, selection: Selection) -> str:
-    """A column that changes over time, as it was at the selection's `as_of`."""
-    return f"CASE WHEN p.seq IS NULL THEN c.{name} ELSE p.{name} END" if selection.as_of else f"c.{name}"
+    """A column that changes over time, as it was at the selection's `as_of`. An erased claim always was."""
+    erased = "WHEN c.erased THEN 'erased' " if name == "status" else "WHEN c.erased THEN 0 " if name == "bears" else ""
+    return f"CASE {erased}WHEN p.seq IS NULL THEN c.{name} ELSE p.{name} END" if selection.as_of else f"c.{name}"

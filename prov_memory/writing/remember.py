@@ -22,6 +22,7 @@ from prov_memory.model.records import Addendum, Justification, Statement
 from prov_memory.model.text import quoted
 from prov_memory.model.values import Doubt
 from prov_memory.receipts.observe import Observed
+from prov_memory.storage.bars import is_barred
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
 
@@ -65,6 +66,10 @@ def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:
     """Write a claim, or add to the one that it repeats."""
     scope, writer.place = scope or writer.scope, prepared.place
     with _at(prepared.place):
+        if prepared.draft.statement.source is Source.MODEL and is_barred(
+            writer.tables, scope, prepared.draft.statement.text
+        ):
+            raise InvalidInputError("these words were erased from this scope, and a model cannot bring them back")
         statement = replace(
             prepared.draft.statement,
             premises=tuple(sorted({writer.find(claim).iri for claim in prepared.draft.derived_from})),

@@ -40,7 +40,10 @@ class Store:
         with self.ledger.reading() as tables:
             self.base = tables.meta("base")
             self.permissions = Permissions(f"{folder} {tables.meta('origin')}" if folder else None)
+            interrupted = tables.meta("purge")
         self._written = self._closed = False
+        if interrupted:
+            self.purge(None)
 
     @cached_property
     def graphs(self) -> "Graphs":
@@ -91,6 +94,23 @@ class Store:
             advanced = True
         return advanced
 
+    def purge(self, progress: Progress | None) -> bool:
+        """Remove from the store's files what erasures have destroyed, and tell whether it is all gone."""
+        with self.ledger.reading() as tables:
+            pending = tables.meta("purge")
+        if not pending:
+            return True
+        try:
+            graphs_are_clean, ledger_is_clean = self.graphs.purge(progress), self.ledger.purge()
+            if not (graphs_are_clean and ledger_is_clean):
+                return False
+            with self.ledger.writing() as tables:
+                if tables.meta("purge") == pending:  # or a later erasure has its own to finish
+                    tables.set_meta("purge", "")
+        except StoreError:  # the erasure stands, and the next open tries again
+            return False
+        return True
+
     def sync(self, *, rebuild: bool, progress: Progress | None) -> None:
         """Bring `graph/` up to date, if asked from views that are derived anew."""
         if rebuild:
@@ -100,6 +120,10 @@ class Store:
                 rebuild_views(tables, progress=progress)
         with self.reading(OWNER):  # settles what time has changed
             pass
+        if not self.purge(progress):
+            raise StoreError(
+                "an erasure's bytes cannot all be removed yet; close other programs that have the store open"
+            )
         self.graphs.sync(wait=True, progress=progress)
         self._written = False
 

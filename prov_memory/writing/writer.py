@@ -15,7 +15,7 @@ from prov_memory.model.gate import Gate
 from prov_memory.model.names import CHANGE_PREFIX, id_of
 from prov_memory.model.records import Body, Entry, Envelope, Justification, Note, Statement
 from prov_memory.model.text import quoted
-from prov_memory.rdf import formats, iris, shacl
+from prov_memory.rdf import formats, shacl
 from prov_memory.rdf.minting import Nanopub, mint
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.reader import Reader
@@ -58,8 +58,11 @@ class Writer:
         self._unchecked: list[tuple[str, list[Quad | Triple]]] = []
 
     def find(self, claim: ClaimRef) -> Node:
-        """A claim that this handle can read."""
-        return self.fold.nodes([self.reader.find(claim).iri])[0]
+        """A claim that this handle can read, to build on or to act on."""
+        (node,) = self.fold.nodes([self.reader.find(claim).iri])
+        if node.erased:
+            raise InvalidInputError(f"claim {id_of(node.iri)} was erased, and cannot be cited or revised")
+        return node
 
     def own(self, claim: ClaimRef) -> Node:
         """A claim of the scope that this handle writes to."""
@@ -80,7 +83,7 @@ class Writer:
     def append(self, body: Body, scope: str | None = None) -> Entry:
         """Put a record in the ledger without applying it."""
         entry, quads = self.vet(body, scope)
-        self.tables.append(entry, formats.to_trig(iris.nanopub_of(entry.iri), quads), self.now, loaded=self.foreign)
+        self.tables.append(entry, formats.to_trig(quads), self.now, loaded=self.foreign)
         self._position += 1
         return entry
 

@@ -13,7 +13,13 @@ from prov_memory.model import enums
 from prov_memory.rdf import resources, vocab
 
 PM = rdflib.Namespace(vocab.PM)
-UNRECORDED_VERBS = {"remember", "check", "load", "reconsider"}  # these name changes, and are never an act's verb
+UNRECORDED_VERBS = {
+    "remember",
+    "check",
+    "load",
+    "erase",
+    "reconsider",
+}  # these name changes, and are never an act's verb
 
 
 @pytest.fixture(scope="module")

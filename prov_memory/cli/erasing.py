@@ -1,0 +1,53 @@
+"""The command that destroys content."""
+
+import sys
+from typing import Any
+
+import click
+
+from prov_memory.cli import output
+from prov_memory.cli.command import command
+from prov_memory.cli.run import Run
+from prov_memory.errors import InvalidInputError, ProvMemoryError
+
+
+@command(
+    'erase RAk3f9a2Qx_d --reason "asked to be forgotten"',
+    'erase --subject "Sam Lee" --reason "request 1187" --dry-run',
+    '--scope customer-42 erase --scope customer-42 --reason "account closed" --yes',
+)
+@click.argument("claims", metavar="[CLAIM]...", nargs=-1)
+@click.option("--subject", metavar="NAME", multiple=True, help="Every claim about this subject. Repeatable.")
+@click.option("--by", metavar="NAME", multiple=True, help="Every claim of this asserter. Repeatable.")
+@click.option("--scope", metavar="NAME", help="On its own, everything in this scope.")
+@click.option("--reason", metavar="TEXT", help="Why. It is kept in the tombstone. Required.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def erase(run: Run, scope: str | None, reason: str | None, dry_run: bool, yes: bool, **given: Any) -> None:
+    """Destroy claims, and all that quotes them, for good.
+
+    It shows what would go, and asks first. The status is 1 if some bytes remain for now.
+    """
+    asked: dict[str, Any] = {name: values or None for name, values in given.items()} | {
+        "scope": scope,
+        "reason": reason,
+    }
+    if dry_run or not yes:
+        preview = run.memory.erase(**asked, dry_run=True)
+        if dry_run or not (preview.erased or preview.records):
+            run.show(preview)
+            return
+        for line in str(preview).splitlines():
+            output.note(line)
+        try:
+            agreed = click.confirm("This cannot be undone. Erase?", err=True)
+        except click.Abort:
+            agreed = False
+        if not agreed:
+            raise InvalidInputError(
+                "nothing was erased" + ("" if output.is_terminal(sys.stdin) else "; in a script, pass --yes")
+            )
+    report = run.memory.erase(**asked, progress=run.progress)
+    run.show(report)
+    if not report.bytes_gone:
+        raise ProvMemoryError("the erasure is on record, but not all its bytes are gone; run `prov-memory sync` later")

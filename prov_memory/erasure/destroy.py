@@ -1,0 +1,71 @@
+"""Carrying out a plan inside a transaction."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from prov_memory.erasure.plan import Entries, Plan
+from prov_memory.errors import StoreError
+from prov_memory.model.enums import NoteRole
+from prov_memory.model.names import id_of
+from prov_memory.model.progress import Progress
+from prov_memory.model.records import Body, Entry, Erasure, Statement, in_parts
+from prov_memory.model.redaction import ERASED
+from prov_memory.model.times import TICK
+from prov_memory.rdf import formats, iris, shacl
+from prov_memory.rdf.minting import mint
+from prov_memory.storage import bars
+from prov_memory.storage.rebuild import rebuild
+from prov_memory.storage.tables import Tables
+from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
+
+
+def all_entries(tables: Tables) -> Entries:
+    """The records of a store, for a plan."""
+    return lambda: (entry for entry, _ in tables.stored(None))
+
+
+def stand_in(entry: Entry, left: Body, erased_at: datetime) -> tuple[Entry, bytes]:
+    """The nanopublication that takes a record's place. It has its own hash, and answers to the record's IRI."""
+    nanopub = iris.nanopub_of(entry.iri)
+    envelope = replace(
+        entry.envelope,
+        agent=ERASED,
+        principal=ERASED,
+        nonce=secrets.token_urlsafe(12),
+        stands_for=nanopub,
+        erased_at=entry.envelope.erased_at or erased_at,
+    )
+    minted, quads = mint(left, envelope, iris.base_of(nanopub))
+    if messages := shacl.violations(quads):
+        raise StoreError(f"record {id_of(entry.iri)} cannot be erased: {messages[0]}; run `prov-memory verify`")
+    return minted, formats.to_trig(quads)
+
+
+def destroy(session: Session, tables: Tables, plan: Plan, reason: str, progress: Progress | None) -> Writer:
+    """Put stand-ins in the ledger, derive all views again, and write who erased what. The bytes go in a later purge."""
+    now = session.store.begin(tables, session.author).now
+    for entry, left in plan.stand_ins.values():
+        tables.replace(entry.iri, stand_in(entry, left, now)[1])
+    bars.bar(tables, ((e.envelope.scope, e.body.text) for e in plan.claims.values() if isinstance(e.body, Statement)))
+    tables.set_meta("purge", secrets.token_hex(8))
+    rebuild(tables, now - TICK, progress)
+
+    writer = Writer(tables, now, session.author)
+    scopes = dict.fromkeys(entry.envelope.scope for entry, _ in plan.stand_ins.values())
+    by = session.gate.principal
+    for scope in scopes:
+        for part in list(in_parts(_of_scope(plan.claims.values(), scope))) or [()]:
+            writer.add(Erasure(claims=part, by=by), scope)
+    if plan.traces.found_in(reason):
+        reason = "(the reason repeated what was erased, and was not kept)"
+    writer.note(writer.change, NoteRole.REASON, reason, next(iter(scopes)))
+    writer.finish()
+    return writer
+
+
+def _of_scope(entries: Iterable[Entry], scope: str) -> Iterable[str]:
+    return (entry.iri for entry in entries if entry.envelope.scope == scope)

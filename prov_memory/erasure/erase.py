@@ -1,0 +1,125 @@
+"""`erase`: read what is asked, plan it, do it, and say what is left to look at."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from prov_memory.belief.ordering import upstream_first
+from prov_memory.belief.rules import Rules, rules_of
+from prov_memory.belief.tables import Link
+from prov_memory.erasure.destroy import all_entries, destroy
+from prov_memory.erasure.plan import Plan, Wanted, plan
+from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
+from prov_memory.model.draft import claim_refs, name, optional_name, several
+from prov_memory.model.names import id_of, name_key
+from prov_memory.model.progress import Progress
+from prov_memory.model.records import Rule, Statement
+from prov_memory.model.reports import ErasureReport
+from prov_memory.model.result import Listing
+from prov_memory.model.text import quoted, required
+from prov_memory.model.values import Ref
+from prov_memory.recall.reader import Reader
+from prov_memory.recall.relations import shown
+from prov_memory.writing.session import Session
+
+
+@dataclass(frozen=True)
+class Selectors:
+    """The arguments of `erase` that say what goes."""
+
+    claims: object
+    subject: object
+    by: object
+    scope: object
+
+
+def erase(
+    session: Session, asked: Selectors, reason: object, *, dry_run: bool, progress: Progress | None
+) -> ErasureReport:
+    """Erase, or with `dry_run` only say what would go."""
+    if reason is None:
+        raise InvalidInputError("erase needs a reason, which is kept in the tombstone; pass reason= (--reason)")
+    why = required(reason, "reason", limits.NOTE)
+    if dry_run:
+        with session.reading() as reader:
+            return _report(reader, _planned(reader, asked), None)
+    store = session.store
+    with store.transaction() as tables:
+        reader = store.begin(tables, session.author).reader
+        planned = _planned(reader, asked)
+        writer = destroy(session, tables, planned, why, progress) if planned.stand_ins else None
+        report = _report(writer.reader if writer else reader, planned, id_of(writer.change) if writer else None)
+    return replace(report, dry_run=False, bytes_gone=store.purge(progress))
+
+
+def _planned(reader: Reader, asked: Selectors) -> Plan:
+    gate, tables = reader.gate, reader.tables
+    scope = optional_name(asked.scope, "scope")
+    if scope not in (None, gate.scope) and gate.scopes is not None:
+        raise InvalidInputError(
+            f"this handle writes to {quoted(gate.scope)}; to erase in {quoted(scope)}, use a handle of that scope"
+        )
+    narrowed = any(each is not None for each in (asked.claims, asked.subject, asked.by))
+    if not narrowed and scope is None:
+        raise InvalidInputError("say what to erase: claims, subject=, by= or scope=")
+    scope = scope or gate.scope
+    nodes = [reader.find(claim) for claim in claim_refs(asked.claims, "claims")]
+    for node in nodes:
+        if node.scope != scope:
+            raise InvalidInputError(
+                f"claim {id_of(node.iri)} is in scope {quoted(node.scope)}; use a handle of that scope"
+            )
+    subjects = _all_names(reader, scope, _names(asked.subject, "subject"))
+    about = {iri for subject in subjects for iri in tables.about(scope, subject=subject)}
+    wanted = Wanted(scope, {node.iri for node in nodes} | about, subjects, _names(asked.by, "by"), not narrowed)
+    return plan(all_entries(tables), wanted, _moved_away(reader, wanted))
+
+
+def _names(given: object, field: str) -> set[str]:
+    return {name_key(name(each, field)) for each in several(given, (str, Ref), field, "names")}
+
+
+def _all_names(reader: Reader, scope: str, subjects: set[str]) -> set[str]:
+    """These subjects, with every name that was merged with one of them."""
+    rules = Rules(reader.tables)
+    current = {name_key(rules.current_name(scope, subject)) for subject in subjects}
+    merged = (
+        e.body.subject for e in reader.tables.linked_entries(rules_of(scope), Link.RULE) if isinstance(e.body, Rule)
+    )
+    return (
+        subjects
+        | current
+        | {name_key(each) for each in merged if each and name_key(rules.current_name(scope, each)) in current}
+    )
+
+
+def _moved_away(reader: Reader, wanted: Wanted) -> set[str]:
+    """Claims that only their first subject would doom, and that a split gave to somebody else."""
+    otherwise = replace(wanted, subjects=())
+    moved = set()
+    for entry in all_entries(reader.tables)() if wanted.subjects else ():
+        if isinstance(entry.body, Statement) and wanted.covers(entry) and not otherwise.covers(entry):
+            node = reader.tables.node(entry.iri)
+            if node and node.state.subject != entry.body.subject:
+                moved.add(entry.iri)
+    return moved
+
+
+def _report(reader: Reader, planned: Plan, change: str | None) -> ErasureReport:
+    def dependents(iri: str) -> Iterable[str]:
+        return reader.tables.linked(iri, Link.PREMISE)
+
+    resting = {
+        iri for component in upstream_first(planned.claims, dependents) for iri in component
+    } - planned.claims.keys()
+    direct = {iri for claim in planned.claims for iri in dependents(claim)}
+    others = [entry for iri, (entry, _) in planned.stand_ins.items() if iri not in planned.claims]
+    return ErasureReport(
+        id=change,
+        erased=shown(reader, planned.claims),
+        records=sum(reader.gate.sees(entry.envelope.scope) for entry in others),
+        dependents=Listing(claim for claim in shown(reader, resting) if claim.status != "erased"),
+        review=Listing(c for c in shown(reader, (direct & resting) | set(planned.repeating)) if c.status != "erased"),
+        dry_run=True,
+        bytes_gone=False,
+    )

@@ -1,0 +1,49 @@
+"""What is left of a record once it is erased: IRIs, enums and times, so that belief replays as it did."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from prov_memory.model.evidence import Reading
+from prov_memory.model.records import Act, Addendum, Body, Erasure, Note, Revision, Rule, Statement
+from prov_memory.model.values import Doubt, Horizon
+
+ERASED = "[erased]"
+"""Stands wherever a record needs a text or a name that was destroyed."""
+
+_KEPT_OF_A_CLAIM = (
+    *("source", "kind", "method", "observed_at", "valid_from", "valid_until"),
+    *("premises", "evidence", "contradicts", "revises", "handed_from"),
+)
+
+
+def skeleton(body: Body) -> Body:
+    """A record without any of its words or names. A rule is nothing without its names, so it loses its force."""
+    match body:
+        case Statement():
+            until = body.horizon.until if body.horizon else None
+            links = {name: getattr(body, name) for name in _KEPT_OF_A_CLAIM}
+            horizon = Horizon(until) if until else None
+            return Statement(text=ERASED, by=ERASED, doubts=_reasons(body.doubts), horizon=horizon, **links)
+        case Reading():
+            kept_of_it = {name: getattr(body, name) for name in ("evidence_type", "observed_at", "visibility")}
+            return Reading(locator=ERASED, fingerprint=ERASED, unread=True, **kept_of_it)
+        case Note():
+            return replace(body, text=ERASED)
+        case Addendum():
+            return replace(body, doubts=_reasons(body.doubts))
+        case Revision():
+            return replace(body, by=ERASED, subject=None, context=None)
+        case Rule():
+            names = {name: ERASED for name in ("predicate", "subject", "asserter", "into") if getattr(body, name)}
+            return replace(body, by=ERASED, applied=False, **names)
+    return body
+
+
+def anonymous(body: Body, is_erased: Callable[[str], bool]) -> Body:
+    """An act without its author's name, if that is erased. It keeps its force."""
+    return replace(body, by=ERASED) if isinstance(body, Act | Erasure) and is_erased(body.by) else body
+
+
+def _reasons(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+    return tuple(dict.fromkeys(Doubt(doubt.reason) for doubt in doubts))
