@@ -21,14 +21,11 @@ from prov_memory.storage import location
 from prov_memory.storage.ledger import Ledger
 from prov_memory.storage.sqlite import SqliteLedger
 from prov_memory.storage.tables import Tables
-from prov_memory.writing.writer import Author, Writer
+from prov_memory.writing.writer import THE_STORE, Author, Writer
 
 if TYPE_CHECKING:
     from prov_memory.recall.graphs import Graphs
     from prov_memory.storage.graph import Answer
-
-_THE_STORE = Author("prov-memory", Gate("", "prov-memory", None))
-"""Writes the outcomes that follow from time alone."""
 
 
 class Store:
@@ -90,7 +87,7 @@ class Store:
         """Settle each moment up to `now` at which a horizon or a validity ended. Tells whether there was one."""
         advanced = False
         while (wake := tables.next_wake()) and wake <= now:
-            Writer(tables, wake, _THE_STORE).finish()
+            Writer(tables, wake, THE_STORE).finish()
             advanced = True
         return advanced
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from prov_memory.belief.fold import Fold
 from prov_memory.belief.node import Node
 from prov_memory.belief.policy import Policy
@@ -13,7 +15,18 @@ from prov_memory.model.claim import ClaimRef
 from prov_memory.model.enums import NoteRole
 from prov_memory.model.gate import Gate
 from prov_memory.model.names import CHANGE_PREFIX, id_of
-from prov_memory.model.records import Body, Entry, Envelope, Justification, Note, Statement
+from prov_memory.model.records import (
+    Body,
+    Clash,
+    Entry,
+    Envelope,
+    Erasure,
+    Justification,
+    Note,
+    Outcome,
+    Revision,
+    Statement,
+)
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
 from prov_memory.rdf.minting import Nanopub, mint
@@ -31,6 +44,12 @@ class Author:
 
     agent: str
     gate: Gate
+
+
+THE_STORE = Author("prov-memory", Gate("", "prov-memory", None))
+"""Writes what follows from time alone, or from a change in another scope."""
+
+_CONSEQUENCES = (Outcome, Clash, Revision, Erasure)
 
 
 def cited_claims(body: Body) -> tuple[str, ...]:
@@ -89,10 +108,14 @@ class Writer:
 
     def vet(self, body: Body, scope: str | None = None) -> Nanopub:
         """Mint a record and put it before the shapes, without keeping it."""
+        author, scope = self.author, scope or self.scope
+        if isinstance(body, _CONSEQUENCES) and scope != self.scope and author.gate.scopes is not None:
+            author = THE_STORE  # that scope's readers may not know who writes in this one
+            body = replace(body, by=author.agent) if isinstance(body, Revision | Erasure) else body
         envelope = Envelope(
-            scope=scope or self.scope,
-            agent=self.author.agent,
-            principal=self.author.gate.principal,
+            scope=scope,
+            agent=author.agent,
+            principal=author.gate.principal,
             recorded_at=self.now,
             change=self.change,
             position=self._position,
