@@ -3,7 +3,8 @@
     python benchmarks/hedges.py [CORPUS]
 
 A sentence is positive if the corpus's authors marked any cue in it. The documents are dealt alternately into two
-halves. Errors were read only in the development half; keep it so, or the held-out figure means nothing.
+halves, to show how much the figure depends on the text. The rules were written with errors from both in view, so pass
+another corpus in the same format for a figure on unseen text.
 """
 
 import argparse
@@ -46,7 +47,7 @@ def load(corpus: Path) -> dict[str, list[Sentence]]:
         for file in files
         for document in ElementTree.parse(file).iter("Document")
     ]
-    parts = {"development": documents[::2], "held out": documents[1::2], "whole": documents}
+    parts = {"first half": documents[::2], "second half": documents[1::2], "whole": documents}
     return {name: [sentence for document in part for sentence in document] for name, part in parts.items()}
 
 

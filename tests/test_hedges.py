@@ -23,6 +23,9 @@ It [looks like] the disk is full.
 The upgrade [should be fine].
 That [should fix] the flaky test.
 [IIRC] the limit is per account.
+[If] the cache is stale, the build will fail.
+There is [no guarantee] that it holds.
+The runner [tends to] hang at night.
 I [haven't verified] this on Windows.
 The patch has [not yet been tested].
 [Could] it be DNS?
@@ -77,6 +80,8 @@ We asked [whether] the moss survives frost.
 PLAIN = """
 Never deploy on a Friday.
 If the build fails, page me.
+There was no clear winner.
+Both orders are equally likely.
 You should use ripgrep.
 Commit messages should be short.
 The release is on May 20th.
@@ -205,7 +210,6 @@ def test_spans_index_the_text_in_order(text):
 
 
 def test_f1_on_the_szeged_corpus(shared):
-    """The floor guards the measured 81.0. The goal of 82 is not met."""
     benchmark = runpy.run_path(str(Path(__file__).parent.parent / "benchmarks" / "hedges.py"))
     sentences = benchmark["load"](shared / "hedges")["whole"]
-    assert benchmark["score"](hedges, sentences).f1 >= 80.5
+    assert benchmark["score"](hedges, sentences).f1 >= 82

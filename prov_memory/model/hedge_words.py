@@ -32,7 +32,7 @@ _AMOUNT = (
     r"(?:[kmgt]i?b|ms|[smh]|[ap]m|(?:sec|second|min|minute|hr|hour|day|week|month|year|dollar|euro)s?)\b)"
 )
 _EVIDENCE = r"(?:results?|data|evidence|findings?|observations?|analys[ie]s|stud(?:y|ies)|experiments?|symptoms|signs)"
-_CHECKED = "verified confirmed tested checked validated reproduced measured proven proved established"
+_CHECKED = "verified confirmed tested checked validated reproduced measured proven proved established determined"
 _PERMITTED = r" (?:not )?(?:only|never|freely|proceed|be (?:omitted|shared|copied|downloaded|redistributed))\b"
 _ADDRESSED = r"(?:you|i|we|someone|anyone|please)\b"
 _DIRECTED = rf"{_OPENING}|(?:please|always|never|first|then|must|should|don't|not) "
@@ -52,7 +52,7 @@ HEDGES = (
     # Words that do nothing but hedge.
     Rule("probably perhaps maybe possibly presumably apparently seemingly supposedly allegedly reportedly arguably"),
     Rule("conceivably plausibly potentially putatively tentatively ostensibly purportedly hypothetically hopefully"),
-    Rule("likely", not_after=r"(?:times|twice|\d+%?) (?:more|less|as) "),
+    Rule("likely", not_after=r"(?:times|twice|\d+%?) (?:more|less|as) |equally "),
     Rule("unlikely most-likely probable improbable plausible conceivable putative tentative speculative presumptive"),
     Rule("unsure uncertain unclear doubtful dubious questionable debatable inconclusive"),
     Rule("unverified unconfirmed untested unproven unsubstantiated anecdotally theoretically provisionally"),
@@ -140,13 +140,13 @@ HEDGES = (
     Rule("mistaken", lead=r"(?:if i(?:'m| am) not|unless i(?:'m| am)) "),
     Rule(
         "suspect suspects suspected suspecting suspicion wonder wondered wondering",
-        not_after=r"(?:no|usual) ",
+        not_after=r"(?:no|usual|prime) ",
         not_before=r" if you\b",
     ),
     Rule("doubt doubts", after=rf"{_SPEAKER}|(?:some|have|has|my|casts?|raises?) ", not_after=r"(?:don't|not) "),
     Rule(
         "assume assumes assumed assuming presume presumes presumed",
-        not_after=rf"(?:{_NOT}|always|avoid|stop) ",
+        not_after=rf"(?:{_NOT}(?: to)?|always|avoid|stop) ",
         not_before=r" (?:\w+ ){0,2}(?:role|responsibility|control|ownership)\b",
     ),
     Rule("speculate speculates speculated speculation conjecture conjectured surmise postulate postulated"),
@@ -155,6 +155,7 @@ HEDGES = (
     Rule("hypothesis hypotheses", after=r"(?:this|these|my|our|one|working|alternative) "),
     Rule("assumption assumptions", tail=r"(?= (?:that|is|was|of)\b|:)", not_after=r"(?:no|any|without) "),
     Rule("hoped argued claimed", after=rf"(?:it is|it was|been) {_ADVERB}", tail=r"(?= that\b| to\b)"),
+    Rule("considered", after=r"(?:can|could|may|might) be "),
     Rule("seen interpreted", after=rf"be {_ADVERB}", tail=r"(?= as\b)", not_after=r"(?:must|will) be "),
     Rule("consider considers considered", tail=r"(?= (?:[\w-]+ ){1,4}to be\b)", not_after=_DIRECTED),
     Rule("hypothetical presumable supposition"),
@@ -180,6 +181,7 @@ HEDGES = (
     Rule("hint hints hinting hinted", tail=r"(?= that\b| at\b)", not_after=rf"{_DETERMINER} "),
     Rule("propose proposed", lead=_SPEAKER, tail=r"(?= an? (?:\w+ )?(?:model|mechanism|explanation|role)\b)"),
     Rule("propose proposes proposed argue argues argued", tail=r"(?= that\b| to be\b)"),
+    Rule("tend tends tended prone", tail=r" to\b", not_before=r" to (?:the|my|your)\b"),
     # Possibility.
     Rule("possible", tail=r"(?= that\b)", not_after=_NOT + " "),
     Rule("possible", after=rf"it(?:'s| is) {_ADVERB}", tail=rf"(?= {_OBJECT})"),
@@ -215,11 +217,14 @@ HEDGES = (
     ),
     # Not knowing.
     Rule(
-        "sure certain confident convinced clear obvious", lead=NEGATION, not_before=rf" {_DETERMINER} \w+{_CLAUSE_END}"
+        "sure certain confident convinced clear obvious",
+        lead=NEGATION,
+        not_after=r"no ",  # "no clear winner" is a finding
+        not_before=rf" {_DETERMINER} \w+{_CLAUSE_END}",
     ),
     Rule("know known understood", lead=rf"{_NOT} (?:(?:yet|well|\w+ly) )?"),
     Rule("unknown", after=rf"(?:{_BE}|remained) {_ADVERB}"),
-    Rule("idea clue", lead=r"no "),
+    Rule("idea clue guarantee", lead=r"no "),
     Rule("say tell", lead=r"(?:hard|difficult|too early|too soon) to "),
     Rule("remains remain", tail=r" to be (?:seen|shown|determined|established|confirmed|tested|verified|elucidated)\b"),
     Rule(_CHECKED, lead=rf"(?:{_NOT}|yet to) (?:(?:yet|be|been|\w+ly) ){{0,3}}", not_before=r" (?:in|out|into)\b"),
@@ -238,6 +243,12 @@ HEDGES = (
     ),
     # A supposition, unlike the "if" of a rule or an instruction.
     Rule("if", tail=r"(?= (?:we|one) \w+[^.,;]*+, (?:then )?(?:the|we|it|this|there|an?)\b| (?:\w+ ){1,4}were to\b)"),
+    Rule(
+        "if",
+        not_after=r"(?:even|as|only) ",
+        tail=r"(?= (?!you\b|i\b)[^.;:?!]*?, (?:then )?(?:it|this|that|they|there|the|an?|many|most|some|no)\b"
+        r"(?: [\w-]+){0,6}? (?:will|would|won't)\b)",
+    ),
     Rule("if", after=r"(?:will|should) be (?:[\w,-]+ ){1,4}", not_after=r"be (?:\w+ly )?\w+ed (?:[\w,-]+ )*"),
     Rule("if", after=r"(?:to (?:see|determine|test|assess|establish)|asked|tested|examined) "),
     Rule("if", tail=r" (?:so|true|correct|confirmed|(?:that|this)(?:'s| is) (?:true|right|correct|the case))(?=,)"),
