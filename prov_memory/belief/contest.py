@@ -95,9 +95,9 @@ class Contest:
         sways = {iri: list(group.premises.get(iri, ())) for iri in group.nodes}
         for winner, loser in undecided:
             sways[winner.iri].append(loser.iri)
-        alive = Pool(self._alive(sure))
-        for loser in losers:  # while it lives, what rests on its rivals is stale
-            sways[loser.iri] += [iri for rival in alive.rivals(loser) for iri in group.premises.get(rival.iri, ())]
+        alive, safe = Pool(self._alive(sure)), set(self._alive(sure | {loser.iri for loser in losers}))
+        for party in set(alive.parties.values()) - safe:  # while it lives, what rests on its rivals is stale
+            sways[party.iri] += [iri for rival in alive.rivals(party) for iri in group.premises.get(rival.iri, ())]
         place = {iri: n for n, component in enumerate(upstream_first(sways, sways.__getitem__)) for iri in component}
         cyclic = [(winner, loser) for winner, loser in undecided if place[winner.iri] == place[loser.iri]]
         first = min((place[loser.iri] for _, loser in cyclic), default=None)
