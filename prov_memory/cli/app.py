@@ -60,6 +60,7 @@ COMMANDS = {
         "audit": "audit",
         "export": "upkeep",
         "load": "upkeep",
+        "backup": "upkeep",
         "verify": "upkeep",
         "sync": "upkeep",
         "erase": "erasing",

@@ -94,6 +94,17 @@ def load(run: Run, file: str, **keywords: Any) -> object:
     return report
 
 
+@command("backup ../memory-backup")
+@click.argument("path")
+def backup(run: Run, path: str) -> object:
+    """Copy the whole store to a new folder, even while it is in use.
+
+    PATH must not exist. The copy has every scope, and is a store: open it with --store PATH.
+    """
+    count = run.memory.backup(path)
+    return Said(f"Backed up {counted(count, 'record')} to {one_line(path)}.", {"path": path, "records": count})
+
+
 @command("verify")
 def verify(run: Run) -> None:
     """Check every hash, shape and view. Exits with 1 on a problem."""

@@ -10,6 +10,7 @@ from typing import IO
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.text import one_line, quoted
+from prov_memory.storage.location import sync_names
 
 
 def path_of(given: object) -> Path:
@@ -25,7 +26,12 @@ def output_to(path: Path | IO[bytes]) -> Iterator[IO[bytes]]:
     if isinstance(path, io.TextIOBase):
         raise InvalidInputError("the output is a text stream; open it in binary mode")
     if not isinstance(path, Path):
-        yield path
+        try:
+            yield path
+        except BrokenPipeError:
+            raise  # its reader has had enough, which is for the caller to judge
+        except OSError as error:
+            raise _refusal("the output", error) from None
         return
     try:
         if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
@@ -42,10 +48,12 @@ def output_to(path: Path | IO[bytes]) -> Iterator[IO[bytes]]:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
+            sync_names(target.parent)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = error.strerror or error
-        raise InvalidInputError(
-            f"cannot write {one_line(str(path))}: {cause}; check the folder and the free space"
-        ) from None
+        raise _refusal(one_line(str(path)), error) from None
+
+
+def _refusal(what: str, error: OSError) -> InvalidInputError:
+    return InvalidInputError(f"cannot write {what}: {error.strerror or error}; check the folder and the free space")

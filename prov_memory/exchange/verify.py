@@ -19,7 +19,9 @@ from prov_memory.rdf import shacl
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.graphs import catch_up
 from prov_memory.storage import schema
+from prov_memory.storage.diagnosis import DamageError
 from prov_memory.storage.graph import Graph, Oxigraph
+from prov_memory.storage.location import GRAPH
 from prov_memory.storage.rebuild import opened, rebuild
 from prov_memory.storage.records import Row
 from prov_memory.storage.sqlite import SqliteLedger
@@ -35,18 +37,24 @@ _REBUILD = "run `prov-memory sync --rebuild`"
 
 def verify(store: Store, progress: Progress | None) -> Verification:
     """Check the whole store. Problems name records by id, and quote nothing."""
-    problems = [f"the database file is damaged: {found}" for found in store.ledger.damage()]
-    with store.ledger.reading() as tables:
-        size = tables.size()
-        problems += islice(_records(tables, tracked(tables.rows(), progress, "Checking records", size)), _MOST_PROBLEMS)
-        if not problems:  # views cannot be derived from records that are unsound
-            problems += _views(tables)
-    if not problems:
-        problems += store.graphs.using(lambda graph: list(_graph(store, graph, progress)))
+    size, problems = 0, []
+    try:
+        problems += [f"the database file is damaged: {found}" for found in store.ledger.damage()]
+        with store.ledger.reading() as tables:
+            size = tables.size()
+            problems += islice(_records(tracked(tables.rows(), progress, "Checking records", size)), _MOST_PROBLEMS)
+            if not problems:  # views cannot be derived from records that are unsound
+                problems += _views(tables)
+        if not problems:
+            problems += store.graphs.using(lambda graph: list(_graph(store, graph, progress)))
+    except DamageError as error:
+        problems.append(str(error))
+    except OSError as error:
+        raise StoreError(f"cannot build a graph to compare with: {error}; check the free space") from None
     return Verification(size, Listing(problems))
 
 
-def _records(tables: Tables, rows: Iterator[Row]) -> Iterator[str]:
+def _records(rows: Iterator[Row]) -> Iterator[str]:
     classes: dict[str, Source] = {}
     last = 0
     while batch := list(islice(rows, _VALIDATED_TOGETHER)):
@@ -96,7 +104,7 @@ def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[st
 
 def _room_for(store: Store, tables: Tables) -> Path | None:
     """A large second graph goes inside the first one's folder, which is private, and which an erasure clears."""
-    folder = store.folder / "graph" if store.folder else None
+    folder = store.folder / GRAPH if store.folder else None
     return folder if folder and os.access(folder, os.W_OK) and tables.size() > _FITS_IN_MEMORY else None
 
 

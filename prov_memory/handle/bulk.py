@@ -111,6 +111,15 @@ class Bulk:
         with self._session.reading() as reader:
             return to_rdflib(reader)
 
+    def backup(self, path: PathName) -> int:
+        """Copy the whole store, with every scope, to a new folder that opens as a store. Gives the number of records.
+
+        It holds up no writer. The copy is private, appears whole or not at all, and has nothing that was erased before.
+        """
+        from prov_memory.storage.backup import back_up
+
+        return back_up(self._session.store.ledger, self._session.store.folder, path_of(path))
+
     def sync(self, *, rebuild: bool = False, progress: Progress | None = None) -> None:
         """Bring `graph/` up to date and let go of it, so that other programs can open it.
 

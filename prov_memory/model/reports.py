@@ -65,7 +65,7 @@ class ErasureReport(Result):
 
     def __str__(self) -> str:
         what = f"{counted(len(self.erased), 'claim')} and {counted(self.records, 'other record')}"
-        waiting = "Some bytes remain while another process uses the store; the next open or sync removes them."
+        waiting = "Some bytes remain while the store is in use or its disk is full; the next open or sync removes them."
         gone = "The bytes are gone." if self.bytes_gone else waiting
         lines = [f"This would erase {what}.", *listed(self.erased)] if self.dry_run else [f"Erased {what}. {gone}"]
         if self.dependents:

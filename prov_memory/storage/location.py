@@ -1,17 +1,26 @@
 """Making a store's folder."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from prov_memory.errors import StoreError
+from prov_memory.storage.diagnosis import RESTORE
 
 FOLDER = ".prov-memory"
 LEDGER = "ledger.sqlite"
+GRAPH = "graph"
 
 
 def prepare(folder: Path, *, create: bool) -> Path:
     """The ledger's path in `folder`. A new store is private to its owner and ignored by git."""
     ledger = folder / LEDGER
     try:
+        if os.access(folder / GRAPH / "CURRENT", os.F_OK) and not (ledger.exists() and ledger.stat().st_size):
+            raise StoreError(
+                f"the ledger {ledger} is missing or empty, though its graph is there; {RESTORE}, "
+                f"or delete {folder / GRAPH} to start a new store"
+            )
         if ledger.exists():
             return ledger
         if folder.exists() and not folder.is_dir():
@@ -22,12 +31,39 @@ def prepare(folder: Path, *, create: bool) -> Path:
                 "or start one with remember, ingest or init"
             )
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        ours = not any(folder.iterdir())  # a folder with other things in it is not ours to hide
-        ledger.touch(mode=0o600)
-        if ours:
+        if _is_ours(folder):
             folder.chmod(0o700)
+            (folder / ".gitignore").touch(mode=0o600)
             (folder / ".gitignore").write_text("*\n", "utf-8")
+        ledger.touch(mode=0o600)  # last, so that a store is never there without the rest
+        sync_names(folder)
+        sync_names(folder.parent)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise StoreError(f"cannot use {folder} as a store: {cause}; choose a folder that you can write to") from None
     return ledger
+
+
+def _is_ours(folder: Path) -> bool:
+    """A folder with other things in it is not ours to hide. An empty `.gitignore` is left by a start that failed."""
+    return all(each.name == ".gitignore" and not each.stat().st_size for each in folder.iterdir())
+
+
+def publish(ready: Path, folder: Path) -> None:
+    """Rename a closed store into place, durably. Raises `OSError` if something is there."""
+    for file in filter(Path.is_file, ready.iterdir()):  # the graph is rebuilt if it is damaged
+        with file.open("r+b") as opened:
+            os.fsync(opened.fileno())
+    sync_names(ready)
+    ready.rename(folder)
+    sync_names(folder.parent)
+
+
+def sync_names(folder: Path) -> None:
+    """Put a folder's list of names on disk, so that a new or renamed file outlasts a loss of power."""
+    with suppress(OSError):  # not every system can sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

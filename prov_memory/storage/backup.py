@@ -1,0 +1,30 @@
+"""Copying a store to a new folder, which appears whole or not at all."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.model.text import one_line
+from prov_memory.storage import location
+from prov_memory.storage.ledger import Ledger
+
+
+def back_up(ledger: Ledger, folder: Path | None, target: Path) -> int:
+    """Make `target` a store with what `ledger`, which is in `folder`, has now. Gives the number of records."""
+    shown = one_line(str(target))
+    if os.path.lexists(target):
+        raise InvalidInputError(f"{shown} exists, and a backup overwrites nothing; name a new folder")
+    if folder and Path(os.path.realpath(target)).is_relative_to(folder):
+        raise InvalidInputError(f"{shown} is inside the store; name a folder outside it")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(".part", f"{location.FOLDER}-", target.parent, ignore_cleanup_errors=True) as draft:
+            records = ledger.copy_to(location.prepare(Path(draft, "store").resolve(), create=True))
+            location.publish(Path(draft, "store"), target)
+    except OSError as error:
+        cause = error.strerror or error
+        raise StoreError(f"no backup was made at {shown}: {cause}; check the folder and the free space") from None
+    except StoreError as error:
+        raise StoreError(f"no backup was made at {shown}: {error}") from None
+    return records
