@@ -1,6 +1,5 @@
 """Which claims restate others, and what that did to their hedges."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -9,14 +8,13 @@ from typing import NamedTuple
 from prov_memory.belief.node import Node
 from prov_memory.belief.ordering import upstream_first
 from prov_memory.handover.audit_result import LISTED, Generation, HedgeLoss, How, Rewrite
-from prov_memory.model.certainty import Overstatement, overstatement
+from prov_memory.model.certainty import Overstatement, overstatement, plain_words
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import Method, Verb
-from prov_memory.model.hedges import boosters, hedges
+from prov_memory.model.hedges import hedges
 from prov_memory.model.result import Listing
-from prov_memory.model.text import STOP_WORDS, folded
+from prov_memory.model.text import folded
 
-_WORD = re.compile(r"\w+")
 _ALIKE = 0.6  # the Dice coefficient of two texts' words from which one rewords the other
 _DEEPEST = 10  # rewrites this far from the original, or further, are counted together
 _INPUTS = 3
@@ -88,7 +86,7 @@ def _restatings(nodes: Mapping[str, Node]) -> dict[str, _Restating]:
 
     @cache
     def words(iri: str) -> frozenset[str]:
-        return _plain_words(nodes[iri].claim.text)
+        return plain_words(nodes[iri].claim.text)
 
     found: dict[str, _Restating] = {}
     for iri, node in nodes.items():
@@ -105,12 +103,6 @@ def _restatings(nodes: Mapping[str, Node]) -> dict[str, _Restating]:
         if inputs:
             found[iri] = _Restating(how, inputs)
     return found
-
-
-def _plain_words(text: str) -> frozenset[str]:
-    """The words that say what is claimed, without those that say how surely."""
-    cues = " ".join(cue.text for cue in (*hedges(text), *boosters(text)))
-    return frozenset(_WORD.findall(folded(text))).difference(STOP_WORDS, _WORD.findall(folded(cues)))
 
 
 def _alike(one: frozenset[str], other: frozenset[str]) -> bool:

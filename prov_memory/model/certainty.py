@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from prov_memory.model.enums import DoubtReason
 from prov_memory.model.hedges import boosters, hedges
-from prov_memory.model.text import STOP_WORDS
+from prov_memory.model.text import STOP_WORDS, folded
 from prov_memory.model.values import Doubt
 
 DROPPED = "dropped: "
@@ -71,10 +71,16 @@ def is_about_a_summary(doubt: Doubt) -> bool:
     return bool(noted([doubt], DROPPED) or noted([doubt], ADDED))
 
 
+def plain_words(text: str) -> frozenset[str]:
+    """The words that say what is claimed, without those that say how surely."""
+    cues = " ".join(cue.text for cue in (*hedges(text), *boosters(text)))
+    return frozenset(_WORD.findall(folded(text))).difference(STOP_WORDS, _WORD.findall(folded(cues)))
+
+
 def _clauses(text: str) -> list[_Clause]:
     clauses = []
     for clause in _CLAUSE_END.split(text):
         cues = tuple(cue.text.lower() for cue in hedges(clause))
-        words = set(_WORD.findall(clause.lower())) - STOP_WORDS - set(_WORD.findall(" ".join(cues)))
-        clauses.append(_Clause(frozenset(word.removesuffix("ed").rstrip("es")[:_STEM] for word in words), cues))
+        stems = frozenset(word.removesuffix("ed").rstrip("es")[:_STEM] for word in plain_words(clause))
+        clauses.append(_Clause(stems, cues))
     return clauses
