@@ -50,6 +50,8 @@ class Memory(Reads, Verbs, Checks, Handover, Bulk):
         base: str | None = None,
         clock: times.Clock = times.now,
     ) -> None:
+        if not callable(clock):
+            raise InvalidInputError(f"clock must be a function that gives the time, not {quoted(clock)}")
         author = _author("agent" if agent is None else agent, "user" if principal is None else principal, scope, reads)
         folder, base = locate.store_folder(path), None if base is None else valid_base(name(base, "base"))
         project = locate.project_root(root, folder)

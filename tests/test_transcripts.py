@@ -328,7 +328,7 @@ def test_a_wrong_format_is_refused():
 
 
 def test_the_size_limit_is_on_one_record(monkeypatch):
-    monkeypatch.setattr(json_records, "RECORD_LIMIT", 100_000)
+    monkeypatch.setattr("prov_memory.model.limits.RECORD", 100_000)
     messages = [user("x" * 90_000)] * 5
     assert len(read(saved(json.dumps(messages)))) == 5
     assert "line 1: one record has more than 100,000" in refusal(saved(json.dumps({"messages": messages})))

@@ -10,7 +10,7 @@ from prov_memory.cli import output
 from prov_memory.cli.command import write_examples
 from prov_memory.cli.run import Settings
 from prov_memory.errors import ProvMemoryError
-from prov_memory.model.text import quoted
+from prov_memory.model.text import one_line, quoted
 
 COMMANDS = {
     "Start": {
@@ -113,6 +113,10 @@ class _Program(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
+        except click.UsageError as error:
+            if (message := one_line(error.message)) == error.message:
+                raise
+            raise click.UsageError(message, error.ctx) from None  # click repeats stray arguments as they were typed
         except (ProvMemoryError, OSError) as error:
             output.note(f"Error: {error}")
             ctx.exit(1)

@@ -5,16 +5,20 @@ import json
 import math
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from typing import BinaryIO
 
 from prov_memory.cli import output
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
-from prov_memory.model.decoding import reading_errors, text_stream
+from prov_memory.model import limits
+from prov_memory.model.decoding import reading_errors, require_size, text_stream
 from prov_memory.model.text import one_line, quoted
 
 DASH = "-"
 """Stands for standard input or output."""
+
+_CHUNK = 2**20
 
 
 class Content(io.BytesIO):
@@ -31,16 +35,19 @@ class Content(io.BytesIO):
 def content(path: str) -> Content:
     """Read a file, or standard input for `-`."""
     name = "standard input" if path == DASH else one_line(path)
-    with reading_errors(name):
-        found = Content(_standard_input() if path == DASH else path_of(path).read_bytes())
+    found = Content()
+    with reading_errors(name), nullcontext(_standard_input()) if path == DASH else path_of(path).open("rb") as file:
+        while more := file.read(_CHUNK):
+            found.write(more)
+            require_size(found.tell(), limits.WHOLE_FILE_BYTES)
     found.name = name
-    return found
+    return found.rewound()
 
 
-def _standard_input() -> bytes:
+def _standard_input() -> BinaryIO:
     if output.is_terminal(sys.stdin):
         output.note("Reading standard input; end it with Ctrl-D.")
-    return sys.stdin.buffer.read() if sys.stdin else b""
+    return sys.stdin.buffer if sys.stdin else io.BytesIO()
 
 
 def is_pipe(path: str) -> bool:

@@ -11,6 +11,7 @@ import click
 from prov_memory.cli import inputs, output
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
+from prov_memory.model import limits
 from prov_memory.model.answers import Rows
 from prov_memory.model.names import code_prefix, id_of, is_iri
 from prov_memory.model.result import plain
@@ -34,7 +35,14 @@ if TYPE_CHECKING:
     multiple=True,
     help="Give a variable a value: an id, an IRI, a prefixed name, a number or a string. Repeatable.",
 )
-def sparql(run: Run, query: str, bind: tuple[str, ...]) -> None:
+@click.option(
+    "--timeout",
+    "timeout_s",
+    metavar="SECONDS",
+    type=float,
+    help=f"Stop the query after this long. Default: {limits.QUERY_SECONDS:g}.",
+)
+def sparql(run: Run, query: str, bind: tuple[str, ...], timeout_s: float | None) -> None:
     """Run a read-only SPARQL query.
 
     QUERY is SPARQL, the name of a shipped query, a file, or - for standard input. Prefixes such as pm: and prov: need
@@ -42,7 +50,7 @@ def sparql(run: Run, query: str, bind: tuple[str, ...]) -> None:
     """
     prefixes = prefixes_of(run.memory.base, run.memory.scope)
     bindings = {name: _term(text, prefixes) for name, text in inputs.pairs(bind, "--bind", "NAME=VALUE")}
-    answer = run.memory.sparql(inputs.text_of(query) if _is_file(query) else query, bindings)
+    answer = run.memory.sparql(inputs.text_of(query) if _is_file(query) else query, bindings, timeout_s=timeout_s)
     if isinstance(answer, bool):
         run.show(output.Said(_cell(answer, {}), {"boolean": answer}))
     elif isinstance(answer, Rows):

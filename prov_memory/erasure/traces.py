@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from prov_memory.model.redaction import ERASED
 from prov_memory.model.text import folded
@@ -19,7 +20,7 @@ class Traces:
 
     def __init__(self) -> None:
         self._whole: set[tuple[str, ...]] = set()
-        self._phrases: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+        self._phrases: dict[tuple[str, ...], set[str]] = {}
         """By their first words."""
         self._marks: set[str] = set()
 
@@ -38,7 +39,7 @@ class Traces:
     def add_name(self, name: str) -> None:
         """Look out for these words in this order, however short."""
         if words := _words(name):
-            self._phrases.setdefault(words[:2], set()).add(words)
+            self._phrases.setdefault(words[:2], set()).add(_spaced(words))
 
     def found_in(self, *texts: str | None) -> bool:
         """Whether any of the texts repeats something erased."""
@@ -48,16 +49,16 @@ class Traces:
         words = _words(text)
         if (words and words in self._whole) or not self._marks.isdisjoint(_marks(text)):
             return True
-        return any(
-            words[place : place + len(phrase)] == phrase
-            for place in range(len(words))
-            for start in {words[place : place + 1], words[place : place + 2]}
-            for phrase in self._phrases.get(start, ())
-        )
+        starts, spaced = {*zip(words), *pairwise(words)}, _spaced(words)
+        return any(phrase in spaced for start in starts for phrase in self._phrases.get(start, ()))
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(folded(text)))
+
+
+def _spaced(words: tuple[str, ...]) -> str:
+    return f" {' '.join(words)} "
 
 
 def _marks(text: str) -> Iterable[str]:

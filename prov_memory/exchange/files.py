@@ -4,7 +4,7 @@ import io
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -15,9 +15,10 @@ from prov_memory.storage.location import sync_names
 
 def path_of(given: object) -> Path:
     """Read a path."""
-    if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
-        raise InvalidInputError(f"{quoted(given)} is not a path")
-    return Path(given).expanduser()
+    with suppress(TypeError, UnicodeError, RuntimeError):  # bytes, a lone surrogate, `~nobody`
+        if isinstance(given, str | os.PathLike) and str(given).strip() and b"\0" not in os.fsencode(given):
+            return Path(given).expanduser()
+    raise InvalidInputError(f"{quoted(given)} is not a path")
 
 
 @contextmanager

@@ -1,18 +1,22 @@
 """Reading a file of nanopublications, and refusing it whole unless every one is sound."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from datetime import datetime, timedelta
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
 from prov_memory.model.decoding import reading_errors, text_stream
 from prov_memory.model.names import CODE_LENGTH, code_of, code_prefix
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Entry
 from prov_memory.model.text import one_line
+from prov_memory.model.times import iso
 from prov_memory.rdf import formats, iris, reading, shacl, trusty
 from prov_memory.rdf.minting import quads_of
+from prov_memory.rdf.screening import require_nanopub_size, size_of
 from prov_memory.rdf.terms import Quad
 
 _VALIDATED_TOGETHER = 200
@@ -29,14 +33,20 @@ def read(path: Path, name: str, progress: Progress | None) -> dict[str, Incoming
     """The records in a file, by IRI."""
     with reading_errors(str(path)), path.open("rb") as file:
         try:
-            nanopubs = _grouped(formats.parse(text_stream(file), name))
-            found = {
-                each.entry.iri: each
-                for each in _checked(tracked(nanopubs.items(), progress, "Checking", len(nanopubs)))
-            }
+            gathering = _Gathering()
+            gathering.check(tracked(gathering.whole(formats.parse(text_stream(file), name)), progress, "Checking"))
+            gathering.check(tracked(gathering.rest(), progress, "Checking"))
         except InvalidInputError as error:
             raise InvalidInputError(f"cannot load {one_line(str(path))}: {error}") from None
-    return found
+    return {each.entry.iri: each for each in gathering.sound.values()}
+
+
+def refuse_future(entries: Iterable[Entry], now: datetime) -> None:
+    """Every change is later than the last, so a record from the future would drag the store's clock there for good."""
+    for entry in entries:
+        if entry.envelope.recorded_at - now > timedelta(hours=limits.CLOCK_AHEAD_HOURS):
+            when = iso(entry.envelope.recorded_at)
+            raise refusal(entry.iri, f"it was recorded at {when}, which is in the future; check both machines' clocks")
 
 
 def refusal(iri: str, cause: object) -> InvalidInputError:
@@ -44,34 +54,66 @@ def refusal(iri: str, cause: object) -> InvalidInputError:
     return InvalidInputError(f"nanopublication {one_line(iris.nanopub_of(iri))[:200]} is refused: {cause}")
 
 
-def _grouped(quads: Iterable[Quad]) -> dict[str, list[Quad]]:
-    """Quads by nanopublication, in whatever order they come. Equal strings are kept once, to save memory."""
-    nanopubs: dict[str, list[Quad]] = {}
-    shared: dict[str, str] = {}
-    once = shared.setdefault
-    for s, p, o, g in quads:
-        quad = (once(s, s), once(p, p), once(o, o) if isinstance(o, str) else o, once(g, g))
-        nanopubs.setdefault(iris.nanopub_of(g), []).append(quad)
-    return nanopubs
+class _Nanopub(NamedTuple):
+    iri: str
+    quads: list[Quad]
+    hashed: bool
+    """Whether its hash is already known to hold."""
 
 
-def _checked(nanopubs: Iterator[tuple[str, list[Quad]]]) -> Iterator[Incoming]:
-    while batch := list(islice(nanopubs, _VALIDATED_TOGETHER)):
-        suspect = bool(shacl.violations(quad for _, quads in batch for quad in quads))
-        for iri, quads in batch:
-            try:
-                yield _incoming(iri, quads, validate=suspect)
-            except InvalidInputError as error:
-                raise refusal(iri, error) from None
-            quads.clear()
+class _Gathering:
+    """Takes quads in any order. Where a nanopublication's come together, as in an export, they are soon let go."""
+
+    def __init__(self) -> None:
+        self.sound: dict[str, Incoming] = {}
+        self._sizes: dict[str, int] = {}
+        self._scattered: dict[str, dict[Quad, None]] = {}
+        self._strings: dict[str, str] = {}
+
+    def whole(self, quads: Iterable[Quad]) -> Iterator[_Nanopub]:
+        """The nanopublications whose first run of quads matches their hash. All other quads wait for `rest`."""
+        for iri, run in groupby(quads, key=lambda quad: iris.nanopub_of(quad[3])):
+            first, known = iri not in self._sizes, self._scattered.pop(iri, {})
+            size = self._sizes.get(iri, 0)
+            for quad in run:
+                if quad not in known:
+                    known[quad if first else self._shared(quad)] = None
+                    size += size_of((quad,))
+                    require_nanopub_size(len(known), size)
+            if first and trusty.holds(known, code_of(iri)):
+                self._sizes[iri] = 0
+                yield _Nanopub(iri, list(known), hashed=True)
+            else:
+                self._sizes[iri], self._scattered[iri] = size, known
+
+    def rest(self) -> Iterator[_Nanopub]:
+        """The other nanopublications, and again those of which more came later."""
+        for iri in list(self._scattered):
+            earlier = formats.parse(self.sound[iri].trig) if iri in self.sound else ()
+            yield _Nanopub(iri, list(dict.fromkeys(earlier) | self._scattered.pop(iri)), hashed=False)
+
+    def check(self, nanopubs: Iterator[_Nanopub]) -> None:
+        """Add to `sound`, or raise."""
+        while batch := list(islice(nanopubs, _VALIDATED_TOGETHER)):
+            suspect = bool(shacl.violations(quad for each in batch for quad in each.quads))
+            for each in batch:
+                try:
+                    self.sound[each.iri] = _incoming(*each, validate=suspect)
+                except InvalidInputError as error:
+                    raise refusal(each.iri, error) from None
+
+    def _shared(self, quad: Quad) -> Quad:
+        """Equal strings are kept once, to save memory."""
+        once, (s, p, o, g) = self._strings.setdefault, quad
+        return once(s, s), once(p, p), once(o, o) if isinstance(o, str) else o, once(g, g)
 
 
-def _incoming(iri: str, quads: list[Quad], *, validate: bool) -> Incoming:
+def _incoming(iri: str, quads: list[Quad], hashed: bool, *, validate: bool) -> Incoming:
     reading.require_format(iri, quads)
     code = code_of(iri)
     if len(code_prefix(iri) or "") != CODE_LENGTH or iri != f"{iris.valid_base(iris.base_of(iri))}np/{code}":
         raise InvalidInputError("its IRI is not a Trusty URI under a store's base")
-    if not trusty.holds(quads, code):
+    if not hashed and not trusty.holds(quads, code):
         raise InvalidInputError("its content does not match its hash, so it was altered or cut short; export it again")
     if validate and (messages := shacl.violations(quads)):
         raise InvalidInputError(". Also, ".join(messages))

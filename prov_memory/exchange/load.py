@@ -9,7 +9,7 @@ from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy, stand_in
 from prov_memory.erasure.plan import Wanted, plan
 from prov_memory.errors import InvalidInputError
-from prov_memory.exchange.incoming import Incoming, refusal
+from prov_memory.exchange.incoming import Incoming, refusal, refuse_future
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Entry, Import, Statement, in_parts
 from prov_memory.model.reports import LoadReport
@@ -25,6 +25,8 @@ def load(session: Session, found: dict[str, Incoming], *, accept: bool, progress
     """Add the records of a file, all or none."""
     ordered = sorted((each.entry for each in found.values()), key=lambda entry: entry.envelope.order)
     with session.store.transaction() as tables:
+        now = session.store.now()
+        refuse_future(ordered, max(now, tables.clock() or now))
         _check_classes(tables, found)
         if tables.size() == 0:
             return _restore(tables, found, ordered, progress)

@@ -6,6 +6,7 @@ from pathlib import Path
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
 from prov_memory.model.evidence import PathName
+from prov_memory.model.text import one_line
 from prov_memory.receipts.git import main_worktree, worktree_root
 from prov_memory.storage.location import FOLDER
 
@@ -29,7 +30,7 @@ def project_root(given: PathName | None, store: Path | None) -> Path:
     if given is not None:
         root = path_of(given).resolve()
         if not root.is_dir():
-            raise InvalidInputError(f"root {root} is not a folder; name the project's top folder")
+            raise InvalidInputError(f"root {one_line(str(root))} is not a folder; name the project's top folder")
         return root
     here = Path.cwd()
     inside = store is not None and store.name == FOLDER and here.is_relative_to(store.parent)

@@ -120,14 +120,16 @@ class Reads:
             iri = reader.find(claim).iri
         return iri, queries.result(self._session.query(query, {"claim": iri}, OWNER))
 
-    def sparql(self, query_or_name: str, bindings: Mapping[str, object] | None = None) -> Any:
+    def sparql(
+        self, query_or_name: str, bindings: Mapping[str, object] | None = None, *, timeout_s: float | None = None
+    ) -> Any:
         """Run read-only SPARQL, or a shipped query by name, over the scopes that the handle reads.
 
         SELECT gives `Rows`, ASK a bool, and CONSTRUCT and DESCRIBE an rdflib graph. `bindings` go in as terms, never
         as text: a claim, an id or an IRI binds that resource, an enum member its term, a `Ref` that subject, and any
-        other value a literal.
+        other value a literal. A query is stopped after `timeout_s` (60 by default), or if it needs too much memory.
         """
-        return queries.result(self._session.query(query_or_name, bindings))
+        return queries.result(self._session.query(query_or_name, bindings, seconds=queries.seconds(timeout_s)))
 
     def scopes(self, *, prefix: str = "") -> list[str]:
         """The names of the store's scopes, for choosing one to pass to `scoped`."""

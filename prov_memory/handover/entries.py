@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from prov_memory.model.enums import Kind, Method, ReceiptState, Source, Status
 from prov_memory.model.evidence import Reading
+from prov_memory.model.sizes import require_within_limits
 from prov_memory.model.text import fingerprint
 from prov_memory.model.values import Doubt, Horizon, Scalar, Value
 
@@ -86,11 +87,16 @@ def sealed(entry: CapsuleEntry) -> dict[str, Any]:
 
 
 def unsealed(given: dict[str, Any]) -> CapsuleEntry | None:
-    """The entry, if it is as it was sealed."""
+    """The entry, if it is as it was sealed and is one that a store could have written."""
     try:
         if given.get("seal") == _seal({name: value for name, value in given.items() if name != "seal"}):
-            return msgspec.convert(given, CapsuleEntry)
-    except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
+            entry = msgspec.convert(given, CapsuleEntry)
+            require_within_limits((entry.doubts, entry.horizon, entry.reasons, entry.confirmed_by, entry.many))
+            require_within_limits(entry.handovers + 1)
+            if entry.value:
+                entry.value.to_python()
+            return entry
+    except (ValueError, TypeError, ArithmeticError, RecursionError, msgspec.ValidationError):
         pass
     return None
 

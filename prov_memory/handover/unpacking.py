@@ -13,10 +13,10 @@ from prov_memory.handover.entries import FORMAT, VERSION
 from prov_memory.model import limits
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.decoding import reading_errors, text_stream
-from prov_memory.model.text import one_line, quoted
+from prov_memory.model.text import quoted
 
 _FILE_NAME = re.compile(r"\S+\.(?:json|md|txt)", re.IGNORECASE)
-_FENCED = re.compile(r"```(?:json)?\s*(\{.*?)\s*(?:```)?", re.DOTALL)
+_FENCE = re.compile(r"```(?:json)?\s*+(?=\{)", re.IGNORECASE)
 _NOTE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]|#+) )")
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
 _AGAIN = "make it again with capsule()"
@@ -37,8 +37,10 @@ def unpack(given: object) -> Unpacked:
     if isinstance(given, os.PathLike) or (isinstance(given, str) and _names_a_file(given)):
         given = _contents(path_of(given))
     if isinstance(given, str):
+        if len(given) > limits.CAPSULE:
+            raise InvalidInputError(f"the hand-over has more than {limits.CAPSULE:,} characters; use export and load")
         text = given.removeprefix("\ufeff").strip()
-        text = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+        text = text[fence.end() :].removesuffix("```") if (fence := _FENCE.match(text)) else text
         if not text.startswith("{") and f'"{FORMAT}"' not in text:
             return Unpacked([], [], _notes(text))
         given = _parsed(text)
@@ -58,12 +60,7 @@ def _names_a_file(text: str) -> bool:
 
 def _contents(path: Path) -> str:
     with reading_errors(str(path)), path.open("rb") as file:
-        text = text_stream(file).read(limits.CAPSULE + 1)
-    if len(text) > limits.CAPSULE:
-        raise InvalidInputError(
-            f"{one_line(str(path))} has more than {limits.CAPSULE:,} characters; use export and load"
-        )
-    return text
+        return text_stream(file).read(limits.CAPSULE + 1)
 
 
 def _parsed(text: str) -> object:
@@ -89,7 +86,7 @@ def _entries(capsule: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
 
 def _notes(text: str) -> list[str]:
     """Each paragraph and list item. Headings say nothing on their own."""
-    pieces = (re.sub(r"\A#+ .*", "", piece.strip()).strip() for piece in _NOTE_END.split(text.replace("\r\n", "\n")))
+    pieces = (re.sub(r"\A#+ .*", "", piece.strip()).strip() for piece in _NOTE_END.split(re.sub(r"\r\n?", "\n", text)))
     notes = [piece[bullet.end() :] if (bullet := _BULLET.match(piece)) else piece for piece in pieces if piece]
     if not text:
         raise InvalidInputError("the hand-over is empty; give a capsule or some text")

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
 from prov_memory.model.text import quoted
-
-RECORD_LIMIT = 64_000_000
-"""Characters in what must be held at once: an item of a top-level list, or any other top-level value."""
 
 _CHUNK = 65_536
 _LONGEST_TOKEN = 16  # what the parser reports this near the buffer's end may change once more is read
@@ -82,7 +80,7 @@ class _Scanner:
                 raise self._refusal("the JSON is nested too deeply; flatten or remove this record") from None
             except ValueError:
                 raise self._refusal("a number has too many digits; put it in quotes") from None
-            if end - self._at > RECORD_LIMIT:
+            if end - self._at > limits.RECORD:
                 raise self._too_long()
             if not (isinstance(value, int | float) and self._near_end(end) and self._read_more()):
                 self._move(end)
@@ -94,9 +92,9 @@ class _Scanner:
     def _read_more(self) -> bool:
         """Double what is held, so that parsing a long value again and again stays linear."""
         held = len(self._buffer) - self._at
-        if held > RECORD_LIMIT:
+        if held > limits.RECORD:
             raise self._too_long()
-        more = self._stream.read(max(_CHUNK, min(held, RECORD_LIMIT - held)))
+        more = self._stream.read(max(_CHUNK, min(held, limits.RECORD - held)))
         if more:
             self._buffer, self._at = self._buffer[self._at :] + more, 0
         return bool(more)
@@ -115,7 +113,7 @@ class _Scanner:
 
     def _too_long(self) -> InvalidInputError:
         return self._refusal(
-            f"one record has more than {RECORD_LIMIT:,} characters; "
+            f"one record has more than {limits.RECORD:,} characters; "
             "save the file as a plain list or as JSONL, which have no limit, or shorten the record"
         )
 

@@ -17,6 +17,7 @@ ADDED = "added: "
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|\n+|,\s+(?:and|but|while|whereas|so)\s+")
 _WORD = re.compile(r"\w+")
 _STEM = 5  # words that agree this far, their endings aside, count as one
+_PLACES = 100  # clauses compared for one word; more would make long texts quadratic
 
 
 class Overstatement(NamedTuple):
@@ -51,7 +52,7 @@ def overstatement(text: str, inputs: Iterable[str]) -> Overstatement:
     hedged = any(clause.cues for clause in said)
     dropped: list[str] = []
     for clause in (clause for each in inputs for clause in _clauses(each) if clause.cues):
-        shared = Counter(place for word in clause.words for place in by_word.get(word, ()))
+        shared = Counter(place for word in clause.words for place in by_word.get(word, [])[:_PLACES])
         most = max(shared.values(), default=0)
         if not (any(said[place].cues for place, count in shared.items() if count == most) if most else hedged):
             dropped += clause.cues
@@ -79,7 +80,7 @@ def plain_words(text: str) -> frozenset[str]:
 
 def _clauses(text: str) -> list[_Clause]:
     clauses = []
-    for clause in _CLAUSE_END.split(text):
+    for clause in dict.fromkeys(_CLAUSE_END.split(text)):
         cues = tuple(cue.text.lower() for cue in hedges(clause))
         stems = frozenset(word.removesuffix("ed").rstrip("es")[:_STEM] for word in plain_words(clause))
         clauses.append(_Clause(stems, cues))

@@ -1,13 +1,16 @@
 """A user's file as text, however it was saved, and the errors of reading it in plain words."""
 
 import codecs
+import errno
 import io
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TextIO
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
 from prov_memory.model.text import one_line
 
 # A byte-order mark (the group), or the NULs of leading ASCII. UTF-32 goes first, as its signs begin like UTF-16's.
@@ -28,6 +31,12 @@ _FIXES = {
 }
 
 
+def require_size(size: int, limit: int) -> None:
+    """Refuse a file that is too large, with an error for `reading_errors` to word."""
+    if size > limit:
+        raise OSError(errno.EFBIG, f"it has more than {limit:,} bytes; split it into several")
+
+
 class _CheckedBytes(io.RawIOBase):
     """`head`, then the rest of `source`. It decodes what passes, since only here is a bad byte's line known."""
 
@@ -37,6 +46,7 @@ class _CheckedBytes(io.RawIOBase):
         self._encoding = encoding
         self._decoder = codecs.getincrementaldecoder(encoding)(_ERRORS)
         self._line = 1
+        self._size = 0
 
     def readable(self) -> bool:
         return True
@@ -45,6 +55,8 @@ class _CheckedBytes(io.RawIOBase):
         size = len(buffer)
         data = self._head[:size] or self._source.read(size)
         self._head = self._head[size:]
+        self._size += len(data)
+        require_size(self._size, limits.FILE_BYTES)
         try:
             self._line += self._decoder.decode(data, final=not data).count("\n")
         except UnicodeDecodeError as error:
@@ -68,6 +80,8 @@ def text_stream(binary: BinaryIO) -> TextIO:
 
     Line ends are left as they are. `binary` may be a pipe, and closing the result leaves it open.
     """
+    with suppress(AttributeError, io.UnsupportedOperation):  # not every stream is a file
+        require_size(os.fstat(binary.fileno()).st_size, limits.FILE_BYTES)
     head = b""
     while len(head) < _SIGN_LENGTH and (more := binary.read(_SIGN_LENGTH - len(head))):
         head += more
@@ -88,4 +102,7 @@ def reading_errors(name: str) -> Iterator[None]:
         ) from error
     except OSError as error:
         cause = _FIXES.get(type(error)) or f"{error.strerror or error}; check the path and that it can be read"
+        cause = str(error.strerror) if error.errno == errno.EFBIG else cause
         raise InvalidInputError(f"cannot read {one_line(name)}: {cause}") from error
+    except UnicodeEncodeError as error:
+        raise InvalidInputError(f"cannot read {one_line(name)}: no file can have this name") from error

@@ -16,6 +16,7 @@ from prov_memory.model.evidence import Evidence
 from prov_memory.model.hedges import hedges
 from prov_memory.model.names import name_key
 from prov_memory.model.records import Statement
+from prov_memory.model.sizes import at_most, require_grounds
 from prov_memory.model.text import optional, quoted, required
 from prov_memory.model.times import TimeLike, optional_instant
 from prov_memory.model.values import Doubt, Horizon, Ref, Scalar, Value, ValueLike
@@ -132,7 +133,7 @@ def grounds(fields: Mapping[str, Any]) -> tuple[tuple[Evidence, ...], tuple[Clai
     wanted = "File, Directory, Commit, Url, Symbol, Command, Message, ToolOutput or Document objects"
     evidence = several(fields.get("evidence"), (Evidence,), "evidence", wanted)
     premises = claim_refs(fields.get("derived_from"), "derived_from")
-    _at_most(len(evidence) + len(premises), limits.GROUNDS, "premises and pieces of evidence")
+    require_grounds(len(evidence) + len(premises))
     return evidence, premises
 
 
@@ -148,7 +149,7 @@ def draft(fields: Mapping[str, Any], *, agent: str, principal: str) -> Draft:
         if missing:
             raise InvalidInputError(f"a triple needs subject, predicate and value; add {' and '.join(missing)}")
     contradicts = claim_refs(get("contradicts"), "contradicts")
-    _at_most(len(contradicts), limits.GROUNDS, "claims in contradicts")
+    at_most(len(contradicts), limits.GROUNDS, "claims in contradicts")
     statement = Statement(
         text=text,
         source=source,
@@ -179,7 +180,7 @@ def metadata(given: object) -> tuple[tuple[str, Scalar], ...]:
         return ()
     if not isinstance(given, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {quoted(given)}")
-    _at_most(len(given), limits.METADATA, "metadata entries")
+    at_most(len(given), limits.METADATA, "metadata entries")
     entries: dict[str, Any] = {}
     for key, item in given.items():
         field = f"metadata {quoted(key)}"
@@ -189,11 +190,6 @@ def metadata(given: object) -> tuple[tuple[str, Scalar], ...]:
             item if item is None else Value.of(item, field).to_python()
         )
     return tuple(sorted(entries.items()))
-
-
-def _at_most(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise InvalidInputError(f"{count:,} {what} in one write; the limit is {limit:,}")
 
 
 def _value(given: object, subject: str | None) -> Value | None:
@@ -207,7 +203,7 @@ def _doubts(given: object, text: str) -> tuple[Doubt, ...]:
     stated = [
         Doubt(item) if isinstance(item, str) else item for item in several(given, types, "doubts", "Doubt objects")
     ]
-    _at_most(len(stated), limits.DOUBTS, "doubts")
+    at_most(len(stated), limits.DOUBTS, "doubts")
     cues = list(dict.fromkeys(cue.text.lower() for cue in hedges(text)))[: limits.DOUBTS]
     return tuple(dict.fromkeys([*stated, *(Doubt(DoubtReason.HEDGED, cue) for cue in cues)]))
 

@@ -29,3 +29,48 @@ SUPPORT = 1_000
 
 CAPSULE = 256_000_000
 """Characters in a file that `resume` reads."""
+
+RECORD = 64_000_000
+"""Characters that `ingest` must hold at once: an item of a top-level list, or any other top-level value."""
+
+FILE_BYTES = 16 * 2**30
+"""A file or pipe that `load` or `ingest` reads."""
+
+WHOLE_FILE_BYTES = 2**30
+"""A file or pipe that the command line must hold whole."""
+
+NESTING = 100
+"""Brackets within brackets in an RDF file or a query."""
+
+KEYS = 1_000
+"""Keys in a JSON-LD object, with those along the fullest path into it. Terms nest by naming each other."""
+
+TOKEN_BYTES = 12_000_000
+"""One literal, IRI or comment as an RDF file spells it. The longest text fits with every character escaped."""
+
+NANOPUB_QUADS = 100_000
+"""Statements in one nanopublication."""
+
+NANOPUB = 64_000_000
+"""Characters in the statements of one nanopublication, with prefixes spelt out."""
+
+INTEGER = 2**53
+"""A count, rank or line number in a record, either side of zero. JSON and SQLite both hold these exactly."""
+
+CLOCK_AHEAD_HOURS = 24
+"""How far ahead of this store's clock a loaded record may have been recorded."""
+
+QUERY = 1_000_000
+"""Characters in a SPARQL query."""
+
+QUERY_SECONDS = 60.0
+"""Running a caller's SPARQL query, unless it is given another `timeout_s`."""
+
+QUERY_BYTES = 2 * 2**30
+"""The memory that a caller's SPARQL query may take."""
+
+RESULT_VALUES = 5_000_000
+"""Values in the answer to a caller's query: rows times variables, or three for each triple."""
+
+RESULT = 256_000_000
+"""Characters in the answer to a caller's query."""

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import quoted
+
 T = TypeVar("T")
 
 Progress = Callable[[str, int, int | None], None]
@@ -11,9 +14,17 @@ Progress = Callable[[str, int, int | None], None]
 _EVERY = 200
 
 
+def report(progress: Progress | None, stage: str, done: int, total: int | None) -> None:
+    """Tell `progress`, if there is one."""
+    if progress is not None:
+        if not callable(progress):
+            raise InvalidInputError(f"progress must be a function of stage, done and total, not {quoted(progress)}")
+        progress(stage, done, total)
+
+
 def tracked(items: Iterable[T], progress: Progress | None, stage: str, total: int | None = None) -> Iterator[T]:
     """`items`, reporting as they are taken."""
     for done, item in enumerate(items, 1):
-        if progress and done % _EVERY == 0:
-            progress(stage, done, total)
+        if done % _EVERY == 0:
+            report(progress, stage, done, total)
         yield item

@@ -3,12 +3,14 @@
 import hashlib
 import re
 import unicodedata
+from typing import Literal
 
 from prov_memory.errors import InvalidInputError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffe\uffff]")
 _LINE_END = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKS = re.compile(r"((?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){64})")
 _LABEL_SYNTAX = str.maketrans({"[": "(", "]": ")", "·": "-"})
 
 STOP_WORDS = frozenset(
@@ -40,9 +42,14 @@ def optional(given: object, field: str, limit: int) -> str | None:
     return None if given is None else required(given, field, limit)
 
 
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """`text` in a Unicode normal form. Sorting a run of marks is quadratic, so an absurd one is taken in pieces."""
+    return "".join([unicodedata.normalize(form, piece) for piece in _MARKS.split(text)])
+
+
 def folded(name: str) -> str:
     """The form in which names are compared: one Unicode form, one case, single spaces."""
-    return " ".join(unicodedata.normalize("NFC", name.casefold()).split())
+    return " ".join(normalized("NFC", name.casefold()).split())
 
 
 def digest(*parts: object) -> str:

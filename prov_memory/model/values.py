@@ -90,7 +90,7 @@ class Value(Struct, frozen=True, array_like=True):
         if isinstance(given, Ref):
             return cls(given.name, ValueType.REF)
         if isinstance(given, str):
-            return cls(required(given, field, limits.NOTE) if given.strip() else given, ValueType.STRING)
+            return cls(given if _is_short_blank(given) else required(given, field, limits.NOTE), ValueType.STRING)
         if isinstance(given, bool):
             return cls(str(given).lower(), ValueType.BOOLEAN)
         if isinstance(given, int | float | Decimal):
@@ -123,6 +123,10 @@ class Value(Struct, frozen=True, array_like=True):
             case ValueType.REF:
                 return Ref(self.lexical)
         return self.lexical
+
+
+def _is_short_blank(text: str) -> bool:
+    return not text.strip() and len(text) <= limits.NOTE
 
 
 _MAX_EXPONENT = 400  # past any float, and well inside what int() converts from text

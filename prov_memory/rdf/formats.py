@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.text import one_line, quoted
+from prov_memory.rdf.screening import Screened
 from prov_memory.rdf.terms import Quad, Triple, from_oxigraph, nquads, ntriples
 from prov_memory.rdf.vocab import PREFIXES
 
@@ -53,8 +54,9 @@ def parse(data: bytes | IO[str], name: str = "trig") -> Iterator[Quad]:
     import pyoxigraph as ox
 
     in_graphs = outside = False
+    source: Any = data if isinstance(data, bytes) else Screened(data, json=name == "jsonld")
     try:
-        for quad in ox.parse(data, _syntax(name)):
+        for quad in ox.parse(source, _syntax(name)):
             if isinstance(quad.graph_name, ox.DefaultGraph):
                 outside = True
                 continue
@@ -65,6 +67,8 @@ def parse(data: bytes | IO[str], name: str = "trig") -> Iterator[Quad]:
             yield parts[0].value, parts[1].value, from_oxigraph(parts[2]), parts[3].value
     except SyntaxError as error:
         raise InvalidInputError(f"it is not valid {name}: {one_line(error.msg)[:300]}") from None
+    except MemoryError:
+        raise InvalidInputError("it, or a literal in it, is too large to read") from None
     if outside and not in_graphs:
         raise InvalidInputError("it has triples but no nanopublication; were its named graphs merged?")
 

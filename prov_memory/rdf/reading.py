@@ -11,6 +11,7 @@ from prov_memory.model.enums import DoubtReason
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Note, Statement
 from prov_memory.model.redaction import skeleton
+from prov_memory.model.sizes import require_within_limits
 from prov_memory.model.text import one_line
 from prov_memory.model.times import instant
 from prov_memory.model.values import Doubt, Horizon, Ref, Value, ValueType
@@ -44,6 +45,8 @@ def entry_of(nanopub: str, quads: list[Quad]) -> Entry:
         msgspec.json.decode(msgspec.json.encode(entry), type=Entry)  # every field has its declared type
     except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, msgspec.MsgspecError) as error:
         raise InvalidInputError(f"it is not a well-formed record ({one_line(str(error))})") from None
+    require_within_limits(entry.envelope)
+    require_within_limits(entry.body)
     expected = quads_of(entry.body, entry.envelope, nanopub)
     for odd, fault in ((set(quads) - set(expected), "does not belong"), (set(expected) - set(quads), "is missing")):
         if odd:
@@ -63,7 +66,7 @@ class _Reader:
         self.triples = [q for q in quads if q[3] == claim and q[0] != claim]
         is_claim = any(q[1] == term("pm:text") for q in quads)
         for quad in quads:
-            if not (is_claim and quad in self.triples):
+            if not (is_claim and quad[3] == claim and quad[0] != claim):
                 self.objects.setdefault(quad[:2], []).append(quad[2])
 
     def entry(self) -> Entry:

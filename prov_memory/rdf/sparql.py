@@ -5,32 +5,35 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
 from prov_memory.model.text import one_line, quoted
 from prov_memory.rdf.terms import Term, written
 
 _SERVICE = re.compile("service", re.IGNORECASE)
 _ESCAPED_LETTER = re.compile(r"\\(?:u|U0000)00([4-7][0-9A-Fa-f])")
-_VARIABLE = re.compile(r"\w+")
+_VARIABLE = re.compile(r"[?$](\w+)")
+# A string need not be closed, or each of its quotes would start another search for its end.
+_STRING = r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|"(?:[^"\\\n]|\\.)*+"?'
 _TOKEN = re.compile(
-    r'''"""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]|\\.|'(?!''))*+\'\'\'|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\''''
-    r"""|<[^<>"{}|^`\\\s]*+>|#[^\n]*+|[?$]?[\w:.-]++|[{}()]""",
+    "|".join((_STRING, _STRING.replace('"', "'"), r"""<[^<>"{}|^`\\\s]*+>|#[^\r\n]*+|\\.|[?$]?[\w:.-]++|[{}()\[\]]""")),
     re.DOTALL,
 )
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 
 
-def prepared(query: str, bindings: Mapping[str, Term], prefixes: Mapping[str, str]) -> str:
-    """The query to run. Raises if it would write, or call another service."""
+def prepared(query: str, bindings: Mapping[str, Term]) -> str:
+    """The query to run. Raises if it would write or nests too deeply. Whoever runs it calls `refuse_service`."""
+    _refuse_nesting(query)
     form, opening = _outline(query)
     if form in _UPDATES:
         raise InvalidInputError(
             "SPARQL here is read-only; use SELECT, ASK, CONSTRUCT or DESCRIBE, and write with remember"
         )
-    _refuse_service(query, prefixes)
     if not bindings:
         return query
+    variables = set(_VARIABLE.findall(query))
     for name in bindings:
-        if not _VARIABLE.fullmatch(name) or not re.search(rf"[?$]{name}\b", query):
+        if name not in variables:
             raise InvalidInputError(f"the query has no variable {quoted(name)} to bind")
     if opening is None:
         raise InvalidInputError("bindings need a query with a WHERE { ... } pattern of its own")
@@ -41,6 +44,15 @@ def prepared(query: str, bindings: Mapping[str, Term], prefixes: Mapping[str, st
 def syntax_error(error: SyntaxError) -> InvalidInputError:
     """The parser's complaint, without its long list of what it expected."""
     return InvalidInputError(f"the query is not valid SPARQL: {one_line(error.msg)[:160]}")
+
+
+@lru_cache(maxsize=64)
+def _refuse_nesting(query: str) -> None:
+    depth = 0
+    for token in _TOKEN.findall(query):
+        depth += (token in "{([") - (token in "})]")
+        if depth > limits.NESTING:
+            raise InvalidInputError(f"the query's brackets nest more than {limits.NESTING} deep; flatten it")
 
 
 @lru_cache(maxsize=64)
@@ -61,8 +73,11 @@ def _outline(query: str) -> tuple[str | None, int | None]:
     return form, None
 
 
-def _refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
-    """Let the real parser decide: with the word misspelt everywhere, only a query that used the keyword breaks."""
+def refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
+    """Let the real parser decide: with the word misspelt everywhere, only a query that used the keyword breaks.
+
+    Oxigraph cannot parse without evaluating, so this needs the same limits as the query itself.
+    """
     import pyoxigraph as ox
 
     plain = _ESCAPED_LETTER.sub(lambda m: c if (c := chr(int(m[1], 16))).isalpha() else m[0], query)

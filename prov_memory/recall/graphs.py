@@ -10,7 +10,7 @@ from typing import TypeVar
 from prov_memory.errors import StoreError
 from prov_memory.model import times
 from prov_memory.model.gate import OWNER, Gate
-from prov_memory.model.progress import Progress
+from prov_memory.model.progress import Progress, report
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.view import describe
 from prov_memory.storage.graph import ALTERED, Answer, Batch, Graph, Oxigraph
@@ -48,8 +48,8 @@ def catch_up(graph: Graph, tables: Tables, gate: Gate, progress: Progress | None
                 batch.outdated += description.subjects
                 batch.dropped += description.dropped
         graph.apply(batch)
-        if progress and added:
-            progress("Updating the graph", max(added), tables.size())
+        if added:
+            report(progress, "Updating the graph", max(added), tables.size())
 
 
 class Graphs:
@@ -60,15 +60,15 @@ class Graphs:
         self._folder = graph_folder(folder) if folder else None
         self._private = lru_cache(_CACHED)(lambda gate: (threading.Lock(), Oxigraph()))
 
-    def query(self, gate: Gate, text: str, prefixes: Mapping[str, str]) -> Answer:
-        """Run a query over what `gate` lets through, as of now."""
+    def query(self, gate: Gate, text: str, prefixes: Mapping[str, str], seconds: float | None = None) -> Answer:
+        """Run a query over what `gate` lets through, as of now. Catching up does not count towards `seconds`."""
         if self._sees_all(gate):
             # Asked again once the graph has caught up: something hidden may have been written in between.
-            answer = self.using(lambda graph: graph.query(text, prefixes) if self._sees_all(gate) else None)
+            answer = self.using(lambda graph: graph.query(text, prefixes, seconds) if self._sees_all(gate) else None)
             if answer is not None:
                 return answer
         with self._in_memory(gate) as graph:
-            return self._caught_up(graph, gate, None).query(text, prefixes)
+            return self._caught_up(graph, gate, None).query(text, prefixes, seconds)
 
     def using(self, work: Callable[[Graph], T]) -> T:
         """Do `work` on the shared graph once it has caught up."""
@@ -86,7 +86,7 @@ class Graphs:
         try:
             with self._folder.turn(wait=wait) as graph:
                 if graph is None:
-                    raise OSError("another program has it open, or its folder cannot be written")
+                    raise OSError(self._folder.obstacle)
                 self._repairing(graph, lambda _: None, progress)
         except OSError as error:
             if wait:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model import limits
 from prov_memory.model.answers import Rows
 from prov_memory.model.claim import Claim
 from prov_memory.model.names import code_prefix, is_iri
@@ -19,12 +20,12 @@ from prov_memory.recall.reader import Reader
 if TYPE_CHECKING:
     from prov_memory.storage.graph import Answer
 
-_LONGEST = 1_000_000
+_A_YEAR = 365 * 86_400
 
 
 def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -> tuple[str, dict[str, str]]:
     """The text to run for a query or the name of a shipped one, and the prefixes that it may use."""
-    query = required(query, "the query", _LONGEST)
+    query = required(query, "the query", limits.QUERY)
     if len(query.split()) == 1 and "{" not in query and "<" not in query:
         query = _shipped(query.strip().removesuffix(".rq"))
     if not isinstance(bindings, Mapping | None):
@@ -32,7 +33,16 @@ def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -
     base = reader.tables.meta("base")
     prefixes = prefixes_of(base, reader.gate.scope)
     terms = {str(name).lstrip("?$"): _term(reader, base, value) for name, value in (bindings or {}).items()}
-    return sparql.prepared(query, terms, prefixes), prefixes
+    return sparql.prepared(query, terms), prefixes
+
+
+def seconds(timeout_s: object) -> float:
+    """How long a caller's query may run. Timers cannot count to infinity, and a year is as good."""
+    if timeout_s is None:
+        return limits.QUERY_SECONDS
+    if isinstance(timeout_s, bool) or not isinstance(timeout_s, int | float) or not timeout_s > 0:
+        raise InvalidInputError(f"timeout_s must be a number of seconds above 0, not {quoted(timeout_s)}")
+    return min(timeout_s, _A_YEAR)
 
 
 def prefixes_of(base: str, scope: str) -> dict[str, str]:

@@ -1,17 +1,22 @@
 """The graph that answers SPARQL, and its Oxigraph implementation."""
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import pyoxigraph as ox
 
 from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.model import limits
 from prov_memory.model.text import one_line
-from prov_memory.rdf.sparql import syntax_error
+from prov_memory.rdf.sparql import refuse_service, syntax_error
 from prov_memory.rdf.terms import Literal, Term, Triple, from_oxigraph, ntriples
 from prov_memory.rdf.vocab import term
+from prov_memory.storage.worker import isolated, too_slow
+
+Row = TypeVar("Row", bound=tuple[Term | None, ...])
 
 ALTERED = "a record in the ledger was altered or deleted; `prov-memory verify` says which"
 _POSITION = term("pm:ledgerPosition")
@@ -52,8 +57,11 @@ class Graph(Protocol):
     def clear(self) -> None:
         """Start again from nothing."""
 
-    def query(self, text: str, prefixes: Mapping[str, str]) -> Answer:
-        """Run a query that `rdf.sparql.prepared` has passed."""
+    def query(self, text: str, prefixes: Mapping[str, str], seconds: float | None = None) -> Answer:
+        """Run a query that `rdf.sparql.prepared` has passed, refusing SERVICE.
+
+        A caller's query comes with `seconds`, and is held to that and to the limits on memory and on its answer.
+        """
 
     def quads(self) -> Iterator[str]:
         """Every quad but the position, spelt as this store spells it."""
@@ -69,6 +77,10 @@ class Oxigraph:
     def close(self) -> None:
         """Oxigraph lets go of its folder only when the last reference to it goes; no method hands one out."""
         self._store = ox.Store()
+
+    def compact(self) -> None:
+        """Merge the folder's files."""
+        self._store.optimize()
 
     def position(self, store: str) -> str | None:
         """See `Graph.position`."""
@@ -101,10 +113,20 @@ class Oxigraph:
             self._folder.mkdir(mode=0o700)
             self._store = ox.Store(self._folder)
 
-    def query(self, text: str, prefixes: Mapping[str, str]) -> Answer:
+    def query(self, text: str, prefixes: Mapping[str, str], seconds: float | None = None) -> Answer:
         """See `Graph.query`."""
+        if seconds is None:
+            return self._evaluated(text, prefixes, None)
+        return isolated(
+            lambda: self._evaluated(text, prefixes, seconds), seconds=seconds, probe=lambda: self._positions(_POSITION)
+        )
+
+    def _evaluated(self, text: str, prefixes: Mapping[str, str], seconds: float | None) -> Answer:
+        refuse_service(text, prefixes)
         try:
-            return _answer(self._store.query(text, prefixes=dict(prefixes)))
+            return _answer(self._store.query(text, prefixes=dict(prefixes)), seconds)
+        except InvalidInputError as error:
+            refusal = InvalidInputError(str(error))
         except SyntaxError as error:
             refusal = syntax_error(error)
         except RuntimeError as error:
@@ -124,14 +146,34 @@ class Oxigraph:
         return list(self._store.quads_for_pattern(ox.NamedNode(subject), predicate, None, ox.DefaultGraph()))
 
 
-def _answer(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples) -> Answer:
+def _answer(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples, seconds: float | None) -> Answer:
     if isinstance(result, ox.QueryBoolean):
         return bool(result)
     if isinstance(result, ox.QueryTriples):
-        return [(str(_term(each.subject)), each.predicate.value, _term(each.object)) for each in result]
+        return _taken(((str(_term(t.subject)), t.predicate.value, _term(t.object)) for t in result), seconds)
     variables = tuple(variable.value for variable in result.variables)
     places = range(len(variables))
-    return Solutions(variables, [tuple(None if row[i] is None else _term(row[i]) for i in places) for row in result])
+    rows = (tuple(None if row[i] is None else _term(row[i]) for i in places) for row in result)
+    return Solutions(variables, _taken(rows, seconds))
+
+
+def _taken(rows: Iterable[Row], seconds: float | None) -> list[Row]:
+    """The rows of an answer. Where there is no worker to end, the look at the clock here is all that stops a query."""
+    if seconds is None:
+        return list(rows)
+    taken, values, characters, deadline = [], 0, 0, time.monotonic() + seconds
+    for row in rows:
+        taken.append(row)
+        values += len(row) or 1
+        characters += sum([len(each if isinstance(each, str) else each.lexical) for each in row if each])
+        if values > limits.RESULT_VALUES or characters > limits.RESULT:
+            raise InvalidInputError(
+                f"the answer has more than {limits.RESULT_VALUES:,} values or {limits.RESULT:,} characters; "
+                "page it with LIMIT and OFFSET, or use export"
+            )
+        if time.monotonic() > deadline:
+            raise too_slow(seconds)
+    return taken
 
 
 def _term(node: Any) -> Term:

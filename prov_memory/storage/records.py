@@ -12,6 +12,7 @@ from prov_memory.model.enums import Visibility
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import code_of
 from prov_memory.model.records import Entry
+from prov_memory.model.text import storable
 from prov_memory.model.times import from_micros, micros
 
 ENTRY = msgspec.json.Decoder(Entry)
@@ -117,7 +118,7 @@ class RecordTables:
     def of_change(self, change: str) -> list[Entry]:
         """The records of a change, given its id or IRI."""
         query = "SELECT entry FROM entries WHERE change = ? ORDER BY seq"
-        return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (code_of(change),))]
+        return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (storable(code_of(change)),))]
 
     def changes_after(self, seq: int, scopes: Collection[str] | None, limit: int) -> list[tuple[int, str]]:
         """For the next records that were not held: their place, and the id of their change."""

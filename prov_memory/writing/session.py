@@ -1,10 +1,11 @@
 """An open store, and one handle's use of it."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,8 @@ from prov_memory.model.times import TICK, Clock, instant
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.observe import Observed, observe
 from prov_memory.receipts.permissions import Permissions
-from prov_memory.storage import location
+from prov_memory.storage import forks, location
+from prov_memory.storage.diagnosis import REPAIR
 from prov_memory.storage.ledger import Ledger
 from prov_memory.storage.sqlite import SqliteLedger
 from prov_memory.storage.tables import Tables
@@ -39,15 +41,22 @@ class Store:
             self.permissions = Permissions(f"{folder} {tables.meta('origin')}" if folder else None)
             interrupted = tables.meta("purge")
         self._written = self._closed = False
+        self._graphs: dict[int, Graphs] = {}
         if interrupted:
             self.purge(None)
 
-    @cached_property
+    @property
     def graphs(self) -> "Graphs":
-        """The graphs. Oxigraph is not even imported until they are needed."""
-        from prov_memory.recall.graphs import Graphs
+        """The graphs. Oxigraph is not even imported until they are needed.
 
-        return Graphs(self.ledger, self.folder)
+        A forked child gets its own, since the parent's may be locked by a thread that the child does not have.
+        """
+        if (process := os.getpid()) not in self._graphs:
+            with forks.held_off():  # a child could never finish an import that another thread had begun
+                from prov_memory.recall.graphs import Graphs
+
+                self._graphs.setdefault(process, Graphs(self.ledger, self.folder))
+        return self._graphs[process]
 
     def now(self) -> datetime:
         """The clock's time."""
@@ -63,8 +72,7 @@ class Store:
                 if wake is None or wake > now:
                     yield Reader(tables, gate, now)
                     return
-            with self.ledger.writing() as tables:
-                self._advance(tables, now)
+            self.ledger.settle(partial(self._advance, now=now))
 
     @contextmanager
     def transaction(self) -> Iterator[Tables]:
@@ -88,6 +96,8 @@ class Store:
         advanced = False
         while (wake := tables.next_wake()) and wake <= now:
             Writer(tables, wake, THE_STORE).finish()
+            if tables.next_wake() == wake:
+                raise StoreError(f"the ledger was altered in claims.wake_at; {REPAIR}")
             advanced = True
         return advanced
 
@@ -133,7 +143,7 @@ class Store:
             if self._written:
                 with suppress(StoreError):  # the writes are safe; the next graph read reports what is wrong
                     self.graphs.sync(wait=False)
-            if "graphs" in self.__dict__:
+            if os.getpid() in self._graphs:
                 self.graphs.close()
         finally:
             self.ledger.close()
@@ -174,10 +184,12 @@ class Session:
             for each in evidence
         ]
 
-    def query(self, query: str, bindings: Mapping[str, object] | None, gate: Gate | None = None) -> "Answer":
+    def query(
+        self, query: str, bindings: Mapping[str, object] | None, gate: Gate | None = None, seconds: float | None = None
+    ) -> "Answer":
         """Run SPARQL behind the handle's gate; or behind another, if the caller gates the results itself."""
-        from prov_memory.recall.queries import prepare
-
         with self.reading() as reader:
+            from prov_memory.recall.queries import prepare
+
             text, prefixes = prepare(reader, query, bindings)
-        return self.store.graphs.query(gate or self.gate, text, prefixes)
+        return self.store.graphs.query(gate or self.gate, text, prefixes, seconds)

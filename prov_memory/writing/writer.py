@@ -27,9 +27,11 @@ from prov_memory.model.records import (
     Revision,
     Statement,
 )
+from prov_memory.model.sizes import require_within_limits
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
 from prov_memory.rdf.minting import Nanopub, mint
+from prov_memory.rdf.screening import require_nanopub_size, size_of
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.observe import Observed
@@ -123,6 +125,8 @@ class Writer:
             nonce=secrets.token_urlsafe(12),  # or the hash of an erased record would confirm a guess at its content
         )
         nanopub = mint(body, envelope, self._base)
+        require_within_limits(body)
+        require_nanopub_size(len(nanopub.quads), size_of(nanopub.quads))
         classes = [shacl.class_of(node.iri, node.claim.source) for node in self.fold.nodes(cited_claims(body))]
         self._unchecked.append((self.place, [*nanopub.quads, *classes]))
         if len(self._unchecked) >= _VALIDATED_TOGETHER:

@@ -1,0 +1,178 @@
+"""Running a query in a process of its own, which can be ended and whose crash harms nobody.
+
+Oxigraph cannot be interrupted, and aborts when it runs out of stack or memory. The worker is a fork, so it has every
+graph as it stands, on disk or in memory, and nothing is copied or opened again.
+"""
+
+import faulthandler
+import gc
+import os
+import pickle
+import signal
+import socket
+import stat
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from prov_memory.errors import InvalidInputError, ProvMemoryError, StoreError
+from prov_memory.model import limits
+from prov_memory.storage.forks import fork_at_once
+
+T = TypeVar("T")
+
+_READY = b"."
+_START_SECONDS = 1.0
+_STARTS = 4
+_GRACE_SECONDS = 1.0
+_STACK_BYTES = 16 * 2**20
+_CHUNK = 2**20
+
+
+def isolated(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> T:
+    """Give what `work` returns or raises, unless it takes too much time or memory. Without `fork`, just call it.
+
+    A fork can catch one of RocksDB's threads holding a lock, which then stays held. So the worker first calls `probe`,
+    and is replaced if that hangs.
+    """
+    if not hasattr(os, "fork"):
+        return work()
+    for attempt in range(_STARTS):
+        try:
+            reply = _reply(work, probe, seconds, _START_SECONDS * 2**attempt)
+        except TimeoutError:
+            raise too_slow(seconds) from None
+        except OSError as error:  # which callers would take for damage to the graph
+            raise StoreError(f"cannot start a process for the query: {error.strerror or error}") from None
+        if reply is not None:
+            outcome: T | Exception = _outcome(reply)
+            if isinstance(outcome, Exception):
+                raise outcome
+            return outcome
+    raise StoreError("cannot start a process for the query; try again when the machine is less busy")
+
+
+def too_slow(seconds: float) -> InvalidInputError:
+    """The error for a query that was stopped."""
+    return InvalidInputError(
+        f"the query was stopped after {seconds:g} s; narrow it, or allow more time with timeout_s (--timeout)"
+    )
+
+
+def _too_heavy() -> InvalidInputError:
+    return InvalidInputError(
+        f"the query needs more than {limits.QUERY_BYTES // 2**20:,} MiB of memory, or is too complex; "
+        "narrow it, or split it into several"
+    )
+
+
+def _outcome(reply: bytearray) -> "T | Exception":
+    try:
+        outcome: T | Exception = pickle.loads(reply)
+    except (EOFError, pickle.UnpicklingError):  # the worker died before it had said everything
+        return _too_heavy()
+    return outcome
+
+
+def _reply(
+    work: Callable[[], object], probe: Callable[[], object], seconds: float, patience: float
+) -> bytearray | None:
+    """All that one worker says. None if it did not start."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        worker = fork_at_once()
+        if worker == 0:
+            _serve(theirs, work, probe, patience + seconds + _GRACE_SECONDS)
+        try:
+            theirs.close()
+            return _received(ours, seconds) if _started(ours, patience) else None
+        finally:
+            with suppress(ProcessLookupError, ChildProcessError):  # the program may reap its children itself
+                if os.waitpid(worker, os.WNOHANG)[0] == 0:
+                    os.kill(worker, signal.SIGKILL)
+                    os.waitpid(worker, 0)
+
+
+def _started(channel: socket.socket, patience: float) -> bool:
+    channel.settimeout(patience)
+    with suppress(TimeoutError):
+        return channel.recv(len(_READY)) == _READY
+    return False
+
+
+def _received(channel: socket.socket, seconds: float) -> bytearray:
+    reply, deadline = bytearray(), time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        channel.settimeout(left)
+        if not (more := channel.recv(_CHUNK)):
+            return reply
+        reply += more
+    raise TimeoutError
+
+
+def _serve(channel: socket.socket, work: Callable[[], object], probe: Callable[[], object], life: float) -> NoReturn:
+    """The worker's whole life. It ends when the caller hangs up or dies, and at the latest after `life` seconds."""
+    try:
+        gc.disable()  # the caller's garbage may have finalisers that write
+        channel.settimeout(None)
+        _detach(channel.fileno(), life)
+        _cap_memory()
+        # A new thread has a stack of known size, and random numbers that are not the caller's over again.
+        threading.stack_size(_STACK_BYTES)
+        threading.Thread(target=_answer, args=(channel, work, probe)).start()
+        channel.recv(1)
+    finally:
+        os._exit(0)
+
+
+def _answer(channel: socket.socket, work: Callable[[], object], probe: Callable[[], object]) -> None:
+    try:
+        with suppress(Exception):  # `work` will meet the same fault, and report it
+            probe()
+        channel.sendall(_READY)
+        channel.sendall(pickle.dumps(_attempted(work)))
+        channel.shutdown(socket.SHUT_WR)
+    finally:
+        os._exit(0)
+
+
+def _attempted(work: Callable[[], object]) -> object:
+    try:
+        return work()
+    except (ProvMemoryError, OSError) as error:
+        return error
+    except MemoryError:
+        return _too_heavy()
+    except BaseException as error:  # a panic in Rust is no `Exception`
+        return InvalidInputError(f"the query cannot be run: {error!r:.200}")
+
+
+def _detach(channel: int, life: float) -> None:
+    """Drop the caller's signal handlers, terminal, pipes and sockets, whose other ends would wait for this copy."""
+    faulthandler.disable()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller gets Ctrl-C too, and ends the worker
+    for number in (signal.SIGALRM, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, life)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    with suppress(OSError):
+        for descriptor in [int(each.name) for each in Path("/dev/fd").iterdir()]:
+            with suppress(OSError):
+                mode = os.fstat(descriptor).st_mode
+                if descriptor != channel and (descriptor <= 2 or stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)):
+                    os.dup2(nowhere, descriptor)
+
+
+def _cap_memory() -> None:
+    """Only Linux says how much is mapped already, and enforces the cap. A lower cap that is in force stays."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the store's text
+    with suppress(OSError, ValueError):
+        mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        caps = (mapped + limits.QUERY_BYTES, *resource.getrlimit(resource.RLIMIT_AS))
+        cap = min(each for each in caps if each != resource.RLIM_INFINITY)
+        resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
