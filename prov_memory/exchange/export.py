@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING
 from prov_memory.belief.node import Node
 from prov_memory.belief.rules import rules_of
 from prov_memory.belief.tables import Link
+from prov_memory.errors import StoreError
 from prov_memory.model import records
 from prov_memory.model.filters import Selection
 from prov_memory.model.progress import Progress, tracked
@@ -14,6 +15,7 @@ from prov_memory.rdf.terms import Triple
 from prov_memory.recall import search
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.view import describe
+from prov_memory.storage.graph import ALTERED
 
 if TYPE_CHECKING:
     import rdflib
@@ -32,7 +34,10 @@ def export(
             count += 1
             yield trig
 
-    formats.write(output, name, counted(), _view(reader, chosen) if state else ())
+    try:
+        formats.write(output, name, counted(), _view(reader, chosen) if state else ())
+    except SyntaxError:
+        raise StoreError(ALTERED) from None
     return count
 
 

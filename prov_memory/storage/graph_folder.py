@@ -10,17 +10,20 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from prov_memory.storage.graph import Oxigraph
+from prov_memory.storage.location import GRAPH, GRAPH_MARK, LEDGER
 
 _IDLE = 0.5
 _POLL = 0.02
 _MOMENT = 2.0
 _PATIENCE = 30.0
+_SPARE_TABLES = 64
+_BYTES_PER_TABLE = 2**20  # a larger graph costs more to compact, so it may gather more files first
 
 _folders: dict[Path, "GraphFolder"] = {}
 _opened_here = False
@@ -37,13 +40,19 @@ class GraphFolder:
     """A store's `graph/`, for all the handles and threads of one process."""
 
     def __init__(self, store: Path) -> None:
-        self._path = store / "graph"
-        self._lock = FileLock(store / "graph.lock", thread_local=False)
-        self._queue = FileLock(store / "graph.queue", thread_local=False)
+        self._path = store / GRAPH
+        self._lock = FileLock(store / "graph.lock", mode=0o600, thread_local=False)
+        self._queue = FileLock(store / "graph.queue", mode=0o600, thread_local=False)
         self._mutex = threading.RLock()
         self._graph: Oxigraph | None = None
         self._used = self._looked = 0.0
         self._busy = False
+        self._obstacle = ""
+
+    @property
+    def obstacle(self) -> str:
+        """Why the last turn gave no graph."""
+        return "this process is a fork of one that used it; start it with spawn instead" if _unsafe else self._obstacle
 
     @contextmanager
     def turn(self, *, wait: bool = True) -> Iterator[Oxigraph | None]:
@@ -53,6 +62,8 @@ class GraphFolder:
             return
         self._busy = True
         try:
+            if self._is_gone():
+                self.release()
             yield self._graph or self._open(_PATIENCE if wait else 0)
         finally:
             self._used, self._busy = time.monotonic(), False
@@ -78,18 +89,23 @@ class GraphFolder:
     def _open(self, patience: float) -> Oxigraph | None:
         global _opened_here
         try:
+            self._path.with_name(LEDGER).stat()  # taking a lock would make a deleted store's folder again
             with self._queue.acquire(timeout=patience, poll_interval=_POLL / 4):
                 self._lock.acquire(timeout=patience, poll_interval=_POLL / 4)
-        except OSError:  # a time-out is one
+        except OSError as error:
+            self._obstacle = "another process is using it" if isinstance(error, TimeoutError) else str(error)
             return None
         try:
             _opened_here = True
             self._graph = self._opened()
-        except (OSError, RuntimeError):
+        except (OSError, RuntimeError) as error:
+            self._obstacle = "another program has it open" if _is_locked(error) else str(error)
             return None
         finally:
             if self._graph is None:
                 self._lock.release()
+        with suppress(OSError, RuntimeError):  # damage is mended by the read that meets it
+            self._tidy(self._graph)
         self._looked = time.monotonic()
         threading.Thread(target=self._watch, args=(self._graph,), name="prov-memory graph", daemon=True).start()
         return self._graph
@@ -99,7 +115,7 @@ class GraphFolder:
             self._path.mkdir(mode=0o700, exist_ok=True)
             return Oxigraph(self._path)
         except (OSError, RuntimeError) as error:
-            if "LOCK" in str(error):  # another program has it open, which is no damage
+            if _is_locked(error):
                 raise
         if self._path.is_dir():
             shutil.rmtree(self._path)
@@ -108,9 +124,21 @@ class GraphFolder:
         self._path.mkdir(mode=0o700)
         return Oxigraph(self._path)
 
+    def _tidy(self, graph: Oxigraph) -> None:
+        """Each opening leaves a diagnostic log and some small tables, and is over before RocksDB has merged them."""
+        for log in self._path.glob("LOG.old.*"):
+            log.unlink()
+        sizes = [table.stat().st_size for table in self._path.glob("*.sst")]
+        if len(sizes) > _SPARE_TABLES + sum(sizes) // _BYTES_PER_TABLE:
+            graph.compact()
+
+    def _is_gone(self) -> bool:
+        """Whether the files were deleted, or could not be made again after a clearing."""
+        return not os.access(self._path.parent / GRAPH_MARK, os.F_OK)
+
     def _asked(self) -> bool:
         self._looked = time.monotonic()
-        if not self._path.is_dir():  # it was deleted; taking a lock would make the store's folder again
+        if self._is_gone():  # taking a lock would make a deleted store's folder again
             return True
         try:
             with self._queue.acquire(timeout=0):
@@ -124,6 +152,11 @@ class GraphFolder:
             with self._mutex:
                 if self._graph is graph and (time.monotonic() - self._used > _IDLE or self._asked()):
                     self.release()
+
+
+def _is_locked(error: Exception) -> bool:
+    """Whether another program has the graph open, which is no damage."""
+    return "LOCK" in str(error) and "While open a file" not in str(error)
 
 
 @atexit.register

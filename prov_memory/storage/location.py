@@ -10,13 +10,14 @@ from prov_memory.storage.diagnosis import RESTORE
 FOLDER = ".prov-memory"
 LEDGER = "ledger.sqlite"
 GRAPH = "graph"
+GRAPH_MARK = f"{GRAPH}/CURRENT"  # RocksDB has this file in every database
 
 
 def prepare(folder: Path, *, create: bool) -> Path:
     """The ledger's path in `folder`. A new store is private to its owner and ignored by git."""
     ledger = folder / LEDGER
     try:
-        if os.access(folder / GRAPH / "CURRENT", os.F_OK) and not (ledger.exists() and ledger.stat().st_size):
+        if os.access(folder / GRAPH_MARK, os.F_OK) and not (ledger.exists() and ledger.stat().st_size):
             raise StoreError(
                 f"the ledger {ledger} is missing or empty, though its graph is there; {RESTORE}, "
                 f"or delete {folder / GRAPH} to start a new store"

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from prov_memory.errors import ProvMemoryError, StoreError
+from prov_memory.model.names import is_iri
 from prov_memory.model.records import FORMAT
 from prov_memory.rdf.vocab import DEFAULT_BASE
 from prov_memory.storage import diagnosis, schema
@@ -151,6 +152,10 @@ class SqliteLedger:
             raise StoreError(
                 f"{self._path} was written by a newer prov-memory (it has format {version}, this version reads up to "
                 f"format {FORMAT} with views {schema.VIEWS_VERSION}); upgrade prov-memory"
+            )
+        if not (is_iri(tables.meta("base")) and is_iri(tables.meta("origin"))):
+            raise diagnosis.DamageError(
+                f"the base or origin of the ledger {self._path} was altered; {diagnosis.RESTORE}"
             )
         return views == schema.VIEWS_VERSION
 
