@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model.text import one_line
 from prov_memory.storage import location
+from prov_memory.storage.diagnosis import UnwritableError
 from prov_memory.storage.ledger import Ledger
 
 
@@ -22,8 +23,8 @@ def back_up(ledger: Ledger, folder: Path | None, target: Path) -> int:
         with TemporaryDirectory(".part", f"{location.FOLDER}-", target.parent, ignore_cleanup_errors=True) as draft:
             records = ledger.copy_to(location.prepare(Path(draft, "store").resolve(), create=True))
             location.publish(Path(draft, "store"), target)
-    except OSError as error:
-        cause = error.strerror or error
+    except (OSError, UnwritableError) as error:  # the ledger's own message would blame the original
+        cause = getattr(error, "strerror", None) or error.__cause__ or error
         raise StoreError(f"no backup was made at {shown}: {cause}; check the folder and the free space") from None
     except StoreError as error:
         raise StoreError(f"no backup was made at {shown}: {error}") from None
