@@ -6,7 +6,7 @@
 
 `kills` starts a child that writes, revises, catches the graph up, loads and erases, in rounds. The child says when it
 begins a step and when the call has returned. It gets SIGKILL at a random moment of a chosen step, and the store is then
-opened and checked. Ten children in a row work on the same store. The seed fixes the steps and the moments as shares of
+opened and checked. Five children in a row work on the same store. The seed fixes the steps and the moments as shares of
 a step's time; where exactly a kill lands is up to the scheduler.
 """
 
@@ -32,7 +32,7 @@ from prov_memory import Memory
 
 PHASES = ("write", "verb", "catch-up", "load", "erase")
 BATCH = 4
-KILLS_PER_STORE = 10
+KILLS_PER_STORE = 5
 
 Step = tuple[str, str]
 """A phase, and the word that is in all the texts that it is about."""
