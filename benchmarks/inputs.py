@@ -32,13 +32,27 @@ def write_transcript(path: Path, turns: int) -> None:
             print(json.dumps({"role": role, "content": f"Turn {number}: {words}."}), file=file)
 
 
+def write_capsule(path: Path, claims: int) -> None:
+    """A hand-over of that many directions."""
+    with Memory(":memory:") as memory:
+        memory.remember_many(
+            {
+                "text": f"Rule {number}: deploy service {number} only after review.",
+                "source": "human",
+                "kind": "direction",
+            }
+            for number in range(claims)
+        )
+        path.write_text(json.dumps(memory.capsule().to_dict()))
+
+
 def peak_mb() -> float:
     """The most that this process has had resident."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def measure(step: str, folder: Path) -> str:
-    """Run one step, and prepare the file of a later one."""
+    """Run one step."""
     with Memory(":memory:") as warm:
         warm.remember("Imports are not part of the measure.", source="human")
     file = folder / STEPS[step]
@@ -46,8 +60,6 @@ def measure(step: str, folder: Path) -> str:
         before, start = peak_mb(), time.process_time()
         getattr(memory, step)(file)
         seconds, grown = time.process_time() - start, peak_mb() - before
-        if step == "export":
-            (folder / STEPS["resume"]).write_text(json.dumps(memory.capsule().to_dict()))
     return f"{step:8}{file.stat().st_size / 1e6:7.1f} MB file{seconds:8.2f} s{grown:7.0f} MB"
 
 
@@ -72,6 +84,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as name:
                 print(f"{turns:,} turns")
                 write_transcript(Path(name, STEPS["ingest"]), turns)
+                pool.submit(write_capsule, Path(name, STEPS["resume"]), turns).result()
                 for step in STEPS:
                     print(pool.submit(measure, step, Path(name)).result(), flush=True)
                 print(f"sparql  {pool.submit(query_ms, Path(name, 'ingest')).result():7.1f} ms", flush=True)

@@ -41,12 +41,13 @@ def read(path: Path, name: str, progress: Progress | None) -> dict[str, Incoming
     return {each.entry.iri: each for each in gathering.sound.values()}
 
 
-def refuse_future(entries: Iterable[Entry], now: datetime) -> None:
+def refuse_untimely(entries: Iterable[Entry], now: datetime) -> None:
     """Every change is later than the last, so a record from the future would drag the store's clock there for good."""
     for entry in entries:
-        if entry.envelope.recorded_at - now > timedelta(hours=limits.CLOCK_AHEAD_HOURS):
-            when = iso(entry.envelope.recorded_at)
-            raise refusal(entry.iri, f"it was recorded at {when}, which is in the future; check both machines' clocks")
+        when = entry.envelope.recorded_at
+        if when.year < limits.FIRST_YEAR or when - now > timedelta(hours=limits.CLOCK_AHEAD_HOURS):
+            fault = "in the future" if when > now else "too long ago"
+            raise refusal(entry.iri, f"it was recorded at {iso(when)}, which is {fault}; check both machines' clocks")
 
 
 def refusal(iri: str, cause: object) -> InvalidInputError:

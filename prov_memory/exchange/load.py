@@ -7,9 +7,9 @@ from itertools import groupby
 from prov_memory.belief.replay import replay_change
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy, stand_in
-from prov_memory.erasure.plan import Wanted, plan
+from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
-from prov_memory.exchange.incoming import Incoming, refusal, refuse_future
+from prov_memory.exchange.incoming import Incoming, refusal, refuse_untimely
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Entry, Import, Statement, in_parts
 from prov_memory.model.reports import LoadReport
@@ -26,7 +26,7 @@ def load(session: Session, found: dict[str, Incoming], *, accept: bool, progress
     ordered = sorted((each.entry for each in found.values()), key=lambda entry: entry.envelope.order)
     with session.store.transaction() as tables:
         now = session.store.now()
-        refuse_future(ordered, max(now, tables.clock() or now))
+        refuse_untimely(ordered, max(now, tables.clock() or now))
         _check_classes(tables, found)
         if tables.size() == 0:
             return _restore(tables, found, ordered, progress)
@@ -45,11 +45,15 @@ def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[En
     barred = {
         entry.iri: entry.envelope.scope
         for entry in ordered
-        if isinstance(entry.body, Statement) and is_barred(tables, entry.envelope.scope, entry.body.text)
+        if isinstance(entry.body, Statement) and is_barred(tables, entry.envelope.scope, entry.body)
     }
+    cited = {
+        iri for entry in ordered for iri in (*cited_claims(entry.body), getattr(entry.body, "handed_from", None)) if iri
+    }
+    barred |= {node.iri: node.scope for iri in cited if (node := tables.node(iri)) and node.erased}
     if not barred:
         return found
-    going = plan(lambda: ordered, Wanted(next(iter(barred.values())), barred)).stand_ins
+    going = Plan(lambda: ordered, Wanted(next(iter(barred.values())), barred)).stand_ins
     return found | {iri: Incoming(*stand_in(e, left, e.envelope.recorded_at)) for iri, (e, left) in going.items()}
 
 
@@ -60,7 +64,7 @@ def _repeat_erasures(session: Session, tables: Tables, welcome: list[Entry], pro
     whole = (e for each in stand_ins if (e := tables.entry(each.iri)) and not e.envelope.stands_for)
     claims = {e.iri: e.envelope.scope for e in whole if gate.scopes is None or e.envelope.scope == gate.scope}
     if claims:
-        planned = plan(all_entries(tables), Wanted(next(iter(claims.values())), claims))
+        planned = Plan(all_entries(tables), Wanted(next(iter(claims.values())), claims))
         destroy(session, tables, planned, "it was erased in the store that it came from", progress)
 
 

@@ -15,10 +15,13 @@ from prov_memory.model.enums import Kind, Method, ReceiptState, Source, Status
 from prov_memory.model.evidence import Reading
 from prov_memory.model.sizes import require_within_limits
 from prov_memory.model.text import fingerprint
+from prov_memory.model.times import instant
 from prov_memory.model.values import Doubt, Horizon, Scalar, Value
 
 FORMAT = "prov-memory capsule"
 VERSION = 1
+
+_TIMES = ("due", "until", "observed_at", "valid_from", "valid_until")
 
 
 class Cited(Struct, frozen=True, omit_defaults=True):
@@ -73,6 +76,7 @@ class CapsuleEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     confirmed_by: tuple[Voice, ...] = ()
+    challenged_by: tuple[str, ...] = ()
     contradicts: tuple[str, ...] = ()
     reasons: tuple[Reason, ...]
     iri: str
@@ -89,8 +93,9 @@ def sealed(entry: CapsuleEntry) -> dict[str, Any]:
 def unsealed(given: dict[str, Any]) -> CapsuleEntry | None:
     """The entry, if it is as it was sealed and is one that a store could have written."""
     try:
-        if given.get("seal") == _seal({name: value for name, value in given.items() if name != "seal"}):
-            entry = msgspec.convert(given, CapsuleEntry)
+        plain = _respelt({name: value for name, value in given.items() if name != "seal"})
+        if given.get("seal") == _seal(plain):
+            entry = msgspec.convert(plain, CapsuleEntry)
             require_within_limits((entry.doubts, entry.horizon, entry.reasons, entry.confirmed_by, entry.many))
             require_within_limits(entry.handovers + 1)
             if entry.value:
@@ -99,6 +104,15 @@ def unsealed(given: dict[str, Any]) -> CapsuleEntry | None:
     except (ValueError, TypeError, ArithmeticError, RecursionError, msgspec.ValidationError):
         pass
     return None
+
+
+def _respelt(value: Any, name: str = "") -> Any:
+    """JSON values with each time as it was sealed. Other programs write the same moment in other ways."""
+    if isinstance(value, dict) and name != "metadata":
+        return {key: _respelt(item, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_respelt(item) for item in value]
+    return msgspec.to_builtins(instant(value, name)) if name in _TIMES and value is not None else value
 
 
 def _seal(plain: dict[str, Any]) -> str:

@@ -7,18 +7,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
 from prov_memory.handover.entries import FORMAT, VERSION
 from prov_memory.model import limits
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.decoding import reading_errors, text_stream
-from prov_memory.model.text import quoted
+from prov_memory.model.enums import Status
+from prov_memory.model.text import quoted, storable
 
-_FILE_NAME = re.compile(r"\S+\.(?:json|md|txt)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:json|md|txt)", re.IGNORECASE)
 _FENCE = re.compile(r"```(?:json)?\s*+(?=\{)", re.IGNORECASE)
-_NOTE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]|#+) )")
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +")
+_NOTE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]|#+)[^\S\n])")
+_BULLET = re.compile(r"(?:[-*+]|\d+[.)])[^\S\n]+")
+_LONGEST_PATH = 4096
 _AGAIN = "make it again with capsule()"
 
 
@@ -28,6 +32,7 @@ class Unpacked(NamedTuple):
     claims: list[dict[str, Any]]
     premises: list[dict[str, Any]]
     notes: list[str]
+    ended: Mapping[str, Status]
 
 
 def unpack(given: object) -> Unpacked:
@@ -42,7 +47,7 @@ def unpack(given: object) -> Unpacked:
         text = given.removeprefix("\ufeff").strip()
         text = text[fence.end() :].removesuffix("```") if (fence := _FENCE.match(text)) else text
         if not text.startswith("{") and f'"{FORMAT}"' not in text:
-            return Unpacked([], [], _notes(text))
+            return Unpacked([], [], _notes(text), {})
         given = _parsed(text)
     if not isinstance(given, Mapping):
         raise InvalidInputError(f"resume takes a capsule, its JSON, the path of a file or text, not {quoted(given)}")
@@ -50,12 +55,15 @@ def unpack(given: object) -> Unpacked:
         raise InvalidInputError(f'this is not a capsule: it lacks "format": "{FORMAT}"; {_AGAIN}')
     if given.get("version") != VERSION:
         version = quoted(given.get("version"))
-        raise InvalidInputError(f"the capsule has version {version}, and this reads {VERSION}; upgrade prov-memory")
-    return Unpacked(_entries(given, "claims"), _entries(given, "premises"), [])
+        fix = "upgrade prov-memory" if isinstance(given.get("version"), int) else _AGAIN
+        raise InvalidInputError(f"the capsule has version {version}, and this reads {VERSION}; {fix}")
+    return Unpacked(_entries(given, "claims"), _entries(given, "premises"), [], _ended(given))
 
 
 def _names_a_file(text: str) -> bool:
-    return "\n" not in text and (_FILE_NAME.fullmatch(text) is not None or os.path.isfile(text))  # noqa: PTH113
+    if len(text) > _LONGEST_PATH or "\n" in text or text.startswith("{"):
+        return False
+    return _FILE_NAME.fullmatch(text) is not None or os.path.isfile(text)  # noqa: PTH113 (Path's can raise)
 
 
 def _contents(path: Path) -> str:
@@ -84,9 +92,19 @@ def _entries(capsule: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
     return entries
 
 
+def _ended(capsule: Mapping[str, Any]) -> dict[str, Status]:
+    try:
+        ended = msgspec.convert(capsule.get("ended", {}), dict[str, Status])
+    except (msgspec.ValidationError, UnicodeError):
+        raise InvalidInputError(f'the capsule is damaged: "ended" is not a table of statuses; {_AGAIN}') from None
+    return {storable(key): status for key, status in ended.items() if not status.is_live}
+
+
 def _notes(text: str) -> list[str]:
     """Each paragraph and list item. Headings say nothing on their own."""
-    pieces = (re.sub(r"\A#+ .*", "", piece.strip()).strip() for piece in _NOTE_END.split(re.sub(r"\r\n?", "\n", text)))
+    pieces = (
+        re.sub(r"\A#+[^\S\n].*", "", piece.strip()).strip() for piece in _NOTE_END.split(re.sub(r"\r\n?", "\n", text))
+    )
     notes = [piece[bullet.end() :] if (bullet := _BULLET.match(piece)) else piece for piece in pieces if piece]
     if not text:
         raise InvalidInputError("the hand-over is empty; give a capsule or some text")

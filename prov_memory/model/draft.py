@@ -23,6 +23,9 @@ from prov_memory.model.values import Doubt, Horizon, Ref, Scalar, Value, ValueLi
 
 T = TypeVar("T")
 
+NOT_GIVEN: frozenset[str] = frozenset()
+"""The default of an argument for which None or an empty list would mean something else."""
+
 DEFAULT_KIND = {
     Source.HUMAN: Kind.FACT,
     Source.RELAYED: Kind.FACT,

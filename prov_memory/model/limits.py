@@ -60,6 +60,9 @@ INTEGER = 2**53
 CLOCK_AHEAD_HOURS = 24
 """How far ahead of this store's clock a loaded record may have been recorded."""
 
+FIRST_YEAR = 1000
+"""The earliest in which a loaded record may have been recorded. World times can have any year."""
+
 QUERY = 1_000_000
 """Characters in a SPARQL query."""
 

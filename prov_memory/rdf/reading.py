@@ -77,21 +77,26 @@ class _Reader:
         if record_type is Statement:
             fields |= self._statement(node) | self._fields(f"{self.this}#justification", GROUNDS)
         if record_type in (Statement, Addendum):
-            fields["doubts"] = tuple(
-                Doubt(self._member(DoubtReason, self._one(doubt, "pm:reason")), self._literal(doubt, "pm:note"))
-                for doubt in self._numbered(node, "pm:doubt")
-            )
+            fields |= self._caveats(node)
         body: Body = record_type(**fields)
         envelope = Envelope(**self._fields(self.this, ENVELOPE))
         if envelope.stands_for and isinstance(body, Statement | Reading | Note) and body != skeleton(body):
             raise ValueError("it stands in for an erased record, yet has content")
         return Entry(f"{envelope.stands_for or self.this}#{layout.fragment}", envelope, body)
 
+    def _caveats(self, node: str) -> dict[str, Any]:
+        until, condition = self._literal(node, "pm:horizonUntil"), self._literal(node, "pm:horizonCondition")
+        return {
+            "horizon": Horizon(until and instant(until, "horizon"), condition) if until or condition else None,
+            "doubts": tuple(
+                Doubt(self._member(DoubtReason, self._one(doubt, "pm:reason")), self._literal(doubt, "pm:note"))
+                for doubt in self._numbered(node, "pm:doubt")
+            ),
+        }
+
     def _statement(self, claim: str) -> dict[str, Any]:
-        until, condition = self._literal(claim, "pm:horizonUntil"), self._literal(claim, "pm:horizonCondition")
         fields = {
             "text": self._literal(claim, "pm:text"),
-            "horizon": Horizon(until and instant(until, "horizon"), condition) if until or condition else None,
             "metadata": tuple(
                 (self._literal(entry, "pm:key"), self._literal(entry, "rdf:value"))
                 for entry in self._numbered(claim, "pm:metadata")

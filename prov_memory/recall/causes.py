@@ -8,6 +8,7 @@ from prov_memory.model.claim import Receipt
 from prov_memory.model.enums import Action, Basis, NoteRole, ReceiptState, Status, Verb
 from prov_memory.model.names import id_of
 from prov_memory.model.records import Envelope, Erasure
+from prov_memory.model.redaction import ERASED
 from prov_memory.model.text import inline
 from prov_memory.model.times import short
 
@@ -22,6 +23,7 @@ _BECAUSE = {
     Basis.CHANGE: "the same asserter later observed another value",
     Basis.REOBSERVATION: "the same source later showed another value",
 }
+_AS_RECORDED = "a loaded record says so"  # with a basis on which this store ends no claim
 _ADVICE = {Action.ASK: "ask the person", Action.RERUN: "rerun the tool", Action.DROP: "drop both"}
 
 
@@ -76,14 +78,16 @@ def _why_lost(reader: "Reader", node: Node, standing: Standing) -> str:
     rulings = [mark for mark in node.marked(Verb.RESOLVE) if mark.other == standing.other]
     if standing.basis is Basis.RULING and rulings:
         return f"{rulings[-1].by} ruled so{_said(reader, rulings[-1])}"
-    return _BECAUSE[standing.basis]
+    return _BECAUSE.get(standing.basis, _AS_RECORDED)
 
 
 def _superseded(reader: "Reader", node: Node) -> str | None:
     for mark in node.marked(Verb.SUPERSEDE):
         return f"{mark.by} replaced it with {id_of(mark.other or '')}{_said(reader, mark)}"
     succession = node.state.succession
-    return f"{id_of(succession.other)} replaced it; {_BECAUSE[succession.basis]}" if succession else None
+    if succession is None:
+        return None
+    return f"{id_of(succession.other)} replaced it; {_BECAUSE.get(succession.basis, _AS_RECORDED)}"
 
 
 def _flawed(reader: "Reader", flaw: Flaw, evidence: tuple[Receipt, ...]) -> str:
@@ -94,6 +98,8 @@ def _flawed(reader: "Reader", flaw: Flaw, evidence: tuple[Receipt, ...]) -> str:
             return "it rests on a premise outside your view that is no longer active"
         return f"its premise {id_of(flaw.premise)} is {flaw.status}"
     for receipt in evidence:
+        if receipt.iri == flaw.evidence and receipt.locator == ERASED:
+            return "its receipt was erased"
         if receipt.iri == flaw.evidence:
             return f"{receipt.label} {'is gone' if receipt.state is ReceiptState.LOST else 'has changed'}"
     return "it was drawn from evidence about different identities"

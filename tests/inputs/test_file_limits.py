@@ -139,8 +139,9 @@ def test_exports_may_be_joined_but_a_record_may_not_grow_later(memory):
         ("#scope", literal("s" * (limits.NAME + 1)), "characters of scope"),
         ("#position", literal(2**63), "too large a number"),
         ("/created", Literal(EXTREME_TIMES[1], "http://www.w3.org/2001/XMLSchema#dateTime"), "in the future"),
+        ("/created", Literal(EXTREME_TIMES[0], "http://www.w3.org/2001/XMLSchema#dateTime"), "too long ago"),
     ],
-    ids=["text", "NUL", "name", "number", "clock"],
+    ids=["text", "NUL", "name", "number", "future", "past"],
 )
 def test_a_loaded_record_cannot_get_round_the_limits(memory, ending, value, message):
     def edit(quads):
@@ -167,6 +168,36 @@ def test_a_sealed_entry_that_no_store_could_write_counts_as_edited(memory, edit)
     with empty() as successor:
         taken = successor.resume(capsule | {"claims": [resealed(capsule["claims"][0])]})
         assert [claim.source for claim in taken.unverified] == ["model"]
+
+
+def test_an_outcome_with_an_odd_basis_can_be_read(memory):
+    for city in ("Berlin", "London"):
+        memory.remember(city, source="human", by=city, subject="Sam", predicate="lives in", value=city)
+    records, disputed = nanopubs(memory), "https://w3id.org/prov-memory#Disputed"
+    place = next(number for number, quads in enumerate(records) if any(quad[2] == disputed for quad in quads))
+
+    def edit(quads):
+        return [(s, p, o.replace("Disputed", "Defeated") if o == disputed else o, g) for s, p, o, g in quads]
+
+    Path("forged.nq").write_text(forged(records, place, edit))
+    with empty() as restored:
+        restored.load("forged.nq")
+        assert "a loaded record says so" in str(list(map(str, restored.claims(status="defeated"))))
+
+
+@pytest.mark.parametrize("spelling", ["2030-01-01 00:00:00+00:00", "2030-01-01T05:30:00.000+0530"])
+def test_a_capsule_whose_times_were_respelt_is_still_sealed(memory, spelling):
+    claim = memory.remember("Report", source="human", kind="commitment", due="2030-01-01", metadata={"due": "soon"})
+    text = json.dumps(memory.capsule().to_dict())
+    with empty() as successor:
+        taken = successor.resume(text.replace("2030-01-01T00:00:00Z", spelling))
+        assert not taken.unverified and taken.claims[0].due == claim.due
+        assert successor.resume(text.replace("2030-01-01T00", "2030-01-01T01")).unverified
+
+
+@pytest.mark.parametrize("notes", ["#\xa0Notes\n-\xa0one\n-\ttwo", "# Notes\r- one\r- two"])
+def test_notes_may_have_any_spaces_and_line_ends(memory, notes):
+    assert [claim.text for claim in memory.resume(notes).claims] == ["one", "two"]
 
 
 def test_extreme_years_leave_a_usable_store():
