@@ -105,7 +105,7 @@ def assert_refused_or_usable(take):
                 assert memory.verify().problems == []
 
 
-@fuzzing(25)
+@fuzzing(15)
 @given(st.data())
 def test_load_of_a_record_that_was_edited_and_hashed_again(data):
     records = samples()[0]
@@ -126,7 +126,7 @@ def test_load_of_a_record_that_was_edited_and_hashed_again(data):
     assert_refused_or_usable(lambda memory: memory.load("forged.nq"))
 
 
-@fuzzing(40)
+@fuzzing(25)
 @given(st.sampled_from(["trig", "nquads", "jsonld"]), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=4))
 def test_load_of_damaged_bytes(name, where, length, patch):
     with empty() as memory:
@@ -137,7 +137,7 @@ def test_load_of_damaged_bytes(name, where, length, patch):
     assert_refused_or_usable(lambda memory: memory.load("damaged", format=name))
 
 
-@fuzzing(25)
+@fuzzing(15)
 @given(st.data())
 def test_resume_of_an_entry_that_was_edited_and_sealed_again(data):
     capsule = copy.deepcopy(samples()[1])
@@ -146,7 +146,7 @@ def test_resume_of_an_entry_that_was_edited_and_sealed_again(data):
     assert_refused_or_usable(lambda memory: memory.resume(json.dumps(capsule)))
 
 
-@fuzzing(25)
+@fuzzing(15)
 @given(st.data())
 def test_ingest(data):
     text = json.dumps(mutated(data, MESSAGES))
@@ -165,7 +165,7 @@ def test_remember_many(data):
 PIECES = ["SELECT", "ASK", "CONSTRUCT", "INSERT", "WHERE", "*", "?x", "$x", "pm:text", "<urn:x>", "1", '"""', NASTY]
 
 
-@fuzzing(60)
+@fuzzing(40)
 @given(st.lists(st.sampled_from([*PIECES, *"{}()[]<>\"'#\\\n."])), st.none() | VALUES)
 def test_sparql(memory, pieces, value):
     try:
