@@ -66,7 +66,7 @@ class SqliteLedger:
             db.execute("VACUUM")
             db.execute(f"PRAGMA busy_timeout = {_PURGE_PATIENCE * 1000}")
             try:
-                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+                return _emptied_log(db)
             finally:
                 db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
 
@@ -170,6 +170,16 @@ def _in_memory(tables: Tables) -> SqliteLedger:
         tables.db.backup(db)
         Tables(db).set_meta("generation", secrets.token_hex(8))  # so that no graph takes it for the file
     return copy
+
+
+def _emptied_log(db: sqlite3.Connection) -> bool:
+    """SQLite does not wait for another checkpoint, and the first writer after a VACUUM starts a long one."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        busy, frames, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if frames >= 0 or not busy or time.monotonic() > deadline:  # -1 frames: ours could not even begin
+            return not busy
+        time.sleep(0.01)
 
 
 def _use_wal(db: sqlite3.Connection) -> None:

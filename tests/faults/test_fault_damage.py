@@ -112,7 +112,7 @@ def test_a_graph_with_a_damaged_part_is_rebuilt(store, pattern, harm):
 def test_a_graph_that_is_deleted_while_open_is_rebuilt(store):
     with Memory(store) as memory:
         graph_texts(memory)
-        shutil.rmtree(store / "graph")
+        (store / "graph").rename("gone")  # in one step, as RocksDB may be deleting files of its own
         memory.remember("one more", source="human")
         memory.sync()
         assert graph_texts(memory) == texts(memory) and (store / "graph" / "CURRENT").exists()
