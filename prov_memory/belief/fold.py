@@ -10,7 +10,7 @@ from functools import partial
 
 import msgspec
 
-from prov_memory.belief.node import Ground, Mark, Node, Standing, State, Support
+from prov_memory.belief.node import Ground, Mark, Node, Standing, State, Support, earliest
 from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
 from prov_memory.belief.status import Group, reshape
@@ -117,8 +117,7 @@ class Fold:
                     self._justify(node, entry.iri, body, body.observed_at or entry.envelope.recorded_at, body.until)
             case records.Addendum():
                 for node in self._editing(entry, [body.claim]):
-                    node.state.added_doubts += body.doubts
-                    self._contradict(node, body.contradicts)
+                    self._add(node, body)
             case records.Note():
                 self.tables.link(body.about, Link.NOTE, entry.iri)
             case Revision() | Rule():
@@ -171,7 +170,7 @@ class Fold:
         self._justify(node, iri, body, None, body.horizon.until if body.horizon else None)
         self._contradict(node, body.contradicts)
         if body.handed_from:
-            self.tables.link(body.handed_from, Link.HANDED, entry.iri)
+            self.tables.link(node.own_source, Link.HANDED, entry.iri)
         self._reshape(node)
 
     def _justify(
@@ -203,6 +202,14 @@ class Fold:
                 break
             news -= {digest(each.iri), *(key for ground in each.grounds for key in (ground.sight, ground.source))}
         return bool(news)
+
+    def _add(self, node: Node, body: records.Addendum) -> None:
+        state, horizon = node.state, body.horizon
+        state.added_doubts += body.doubts
+        state.added_conditions += (horizon.condition,) if horizon and horizon.condition else ()
+        for support in state.supports if horizon else ():
+            support.until = earliest(support.until, horizon.until if horizon else None)
+        self._contradict(node, body.contradicts)
 
     def _contradict(self, node: Node, others: tuple[str, ...]) -> None:
         node.state.contradicts += others

@@ -30,7 +30,7 @@ def inherit(node: Node, standing: Sequence[tuple[Support, list[Node]]]) -> bool:
     state.trusted_until = None if None in ends else max(filter(None, ends))
     inherited = {each for premise in premises if premise.scope == node.scope for each in premise.state.conditions}
     own = [horizon.condition] if horizon and horizon.condition else []
-    state.conditions = tuple(dict.fromkeys([*own, *sorted(inherited)[:_CONDITIONS]]))
+    state.conditions = tuple(dict.fromkeys([*own, *state.added_conditions, *sorted(inherited)[:_CONDITIONS]]))
     state.recheckable = any(premise.state.recheckable for premise in premises) or any(
         ground.recheckable for support, _ in standing for ground in support.grounds
     )

@@ -86,6 +86,7 @@ class State(Struct, omit_defaults=True, gc=False):
     supports: list[Support]
     marks: tuple[Mark, ...] = ()
     added_doubts: tuple[Doubt, ...] = ()
+    added_conditions: tuple[str, ...] = ()
     contradicts: tuple[str, ...] = ()
     standing: Standing | None = None
     succession: Standing | None = None
@@ -152,6 +153,11 @@ class Node(Struct, eq=False):
     def identity(self) -> str:
         """Equal for claims of which one is a repeat of the other."""
         return identity(self.claim, self.scope, self.envelope.principal, self.state.subject)
+
+    @property
+    def own_source(self) -> str:
+        """Its key as a primary source, which a claim with no grounds is. A copy from a capsule is the same source."""
+        return digest(self.claim.handed_from or self.iri)
 
     @property
     def grounds(self) -> list[Ground]:

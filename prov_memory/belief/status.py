@@ -12,7 +12,7 @@ from prov_memory.belief import heritage
 from prov_memory.belief.node import Flaw, Node, Support, earliest
 from prov_memory.model import limits
 from prov_memory.model.enums import ONCE_TRUE, ReceiptState, Source, Status, Verb
-from prov_memory.model.text import digest, folded
+from prov_memory.model.text import folded
 from prov_memory.model.values import Doubt
 
 Lookup = Callable[[str], Node | None]
@@ -196,7 +196,7 @@ class Group:
             return ()
         left = [support for support in self._left(node) if support.premises or support.grounds]
         if not left:
-            return () if node.claim.source is Source.MODEL else (digest(node.iri),)
+            return () if node.claim.source is Source.MODEL else (node.own_source,)
         sources = {ground.source for support in left for ground in support.grounds if ground.source}
         for support in left:
             sources.update(*(premise.state.sources for premise in self._premises(support.premises)))

@@ -24,7 +24,7 @@ class Link(IntEnum):
     REVERTS = 7
     ACCEPTS = 8
     HANDED = 9
-    """A claim is a copy of the target, made from a capsule."""
+    """A claim is a copy, made from a capsule, of the claim whose `own_source` is the target."""
 
 
 class BeliefTables(Protocol):

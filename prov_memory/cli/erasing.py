@@ -28,7 +28,7 @@ def erase(run: Run, scope: str | None, reason: str | None, dry_run: bool, yes: b
 
     It shows what would go, and asks first. The status is 1 if some bytes remain for now.
     """
-    asked: dict[str, Any] = {name: values or None for name, values in given.items()} | {
+    asked: dict[str, Any] = {name: values for name, values in given.items() if values} | {
         "scope": scope,
         "reason": reason,
     }

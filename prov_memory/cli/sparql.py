@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     help="Give a variable a value: an id, an IRI, a prefixed name, a number or a string. Repeatable.",
 )
 @click.option(
-    "--timeout",
+    "--timeout-s",
     "timeout_s",
     metavar="SECONDS",
     type=float,

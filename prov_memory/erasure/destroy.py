@@ -6,12 +6,14 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from prov_memory.belief.tables import Link
 from prov_memory.erasure.plan import Entries, Plan
 from prov_memory.errors import StoreError
-from prov_memory.model.enums import NoteRole
+from prov_memory.model.enums import COSTLY, LOCAL, NoteRole, ReceiptState
+from prov_memory.model.evidence import Reading
 from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress
-from prov_memory.model.records import Body, Entry, Erasure, Statement, in_parts
+from prov_memory.model.records import Body, Check, Entry, Erasure, Statement, in_parts
 from prov_memory.model.redaction import ERASED
 from prov_memory.model.times import TICK
 from prov_memory.rdf import formats, iris, shacl
@@ -50,21 +52,32 @@ def destroy(session: Session, tables: Tables, plan: Plan, reason: str, progress:
     now = session.store.begin(tables, session.author).now
     for entry, left in plan.stand_ins.values():
         tables.replace(entry.iri, stand_in(entry, left, now)[1])
-    bars.bar(tables, ((e.envelope.scope, e.body.text) for e in plan.claims.values() if isinstance(e.body, Statement)))
+    claims = [(entry.envelope.scope, entry.body) for entry in plan.claims.values() if isinstance(entry.body, Statement)]
+    bars.bar(tables, [*claims, *plan.excerpts])
     tables.set_meta("purge", secrets.token_hex(8))
     rebuild(tables, now - TICK, progress)
 
     writer = Writer(tables, now, session.author)
-    scopes = dict.fromkeys(entry.envelope.scope for entry, _ in plan.stand_ins.values())
+    scopes = dict.fromkeys([plan.scope, *(entry.envelope.scope for entry, _ in plan.stand_ins.values())])
     by = session.gate.principal
     for scope in scopes:
         for part in list(in_parts(_of_scope(plan.claims.values(), scope))) or [()]:
             writer.add(Erasure(claims=part, by=by), scope)
     if plan.traces.found_in(reason):
         reason = "(the reason repeated what was erased, and was not kept)"
-    writer.note(writer.change, NoteRole.REASON, reason, next(iter(scopes)))
+    writer.note(writer.change, NoteRole.REASON, reason, plan.scope)
+    _stop_trusting_receipts(writer, plan)
     writer.finish()
     return writer
+
+
+def _stop_trusting_receipts(writer: Writer, plan: Plan) -> None:
+    """A claim that stays has lost its receipt, which no check could ever find moved. So it is stale from now on."""
+    for entry, _ in plan.stand_ins.values():
+        if isinstance(entry.body, Reading) and entry.body.evidence_type in LOCAL | COSTLY:
+            nodes = writer.fold.nodes(plan.review.intersection(writer.tables.linked(entry.iri, Link.EVIDENCE)))
+            if any(g.iri == entry.iri and g.state is ReceiptState.HELD for node in nodes for g in node.grounds):
+                writer.add(Check(evidence=(entry.iri,), state=ReceiptState.STALE), entry.envelope.scope)
 
 
 def _of_scope(entries: Iterable[Entry], scope: str) -> Iterable[str]:

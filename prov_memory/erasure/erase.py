@@ -7,10 +7,10 @@ from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rules import Rules, rules_of
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy
-from prov_memory.erasure.plan import Plan, Wanted, plan
+from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
-from prov_memory.model.draft import claim_refs, name, optional_name, several
+from prov_memory.model.draft import NOT_GIVEN, claim_refs, name, optional_name, several
 from prov_memory.model.names import id_of, name_key
 from prov_memory.model.progress import Progress
 from prov_memory.model.records import Rule, Statement
@@ -59,9 +59,10 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
         raise InvalidInputError(
             f"this handle writes to {quoted(gate.scope)}; to erase in {quoted(scope)}, use a handle of that scope"
         )
-    narrowed = any(each is not None for each in (asked.claims, asked.subject, asked.by))
-    if not narrowed and scope is None:
-        raise InvalidInputError("say what to erase: claims, subject=, by= or scope=")
+    given = [each for each in (asked.claims, asked.subject, asked.by) if each is not NOT_GIVEN]
+    narrowed = any(each is not None for each in given)
+    if not narrowed and (given or scope is None):  # a look-up that found None must not cost a whole scope
+        raise InvalidInputError("say what to erase: claims, subject= or by=, not None; or scope= with none of them")
     scope = scope or gate.scope
     nodes = [reader.find(claim) for claim in claim_refs(asked.claims, "claims")]
     for node in nodes:
@@ -72,7 +73,7 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
     subjects = _all_names(reader, scope, _names(asked.subject, "subject"))
     about = {iri for subject in subjects for iri in tables.about(scope, subject=subject)}
     wanted = Wanted(scope, {node.iri for node in nodes} | about, subjects, _names(asked.by, "by"), not narrowed)
-    return plan(all_entries(tables), wanted, _moved_away(reader, wanted))
+    return Plan(all_entries(tables), replace(wanted, spared=_moved_away(reader, wanted)))
 
 
 def _names(given: object, field: str) -> set[str]:
@@ -119,7 +120,7 @@ def _report(reader: Reader, planned: Plan, change: str | None) -> ErasureReport:
         erased=shown(reader, planned.claims),
         records=sum(reader.gate.sees(entry.envelope.scope) for entry in others),
         dependents=Listing(claim for claim in shown(reader, resting) if claim.status != "erased"),
-        review=Listing(c for c in shown(reader, (direct & resting) | set(planned.repeating)) if c.status != "erased"),
+        review=Listing(c for c in shown(reader, (direct & resting) | planned.review) if c.status != "erased"),
         dry_run=True,
         bytes_gone=False,
     )

@@ -1,13 +1,14 @@
 """Which records an erasure destroys. It reads records alone, so it reaches those that never took effect too."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from prov_memory.erasure.links import Links
 from prov_memory.erasure.traces import Traces
-from prov_memory.model.enums import Method, NoteRole
+from prov_memory.model.enums import NoteRole
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import name_key
-from prov_memory.model.records import Act, Addendum, Body, Entry, Justification, Note, Revision, Rule, Statement
+from prov_memory.model.records import Act, Addendum, Body, Entry, Note, Revision, Rule, Statement
 from prov_memory.model.redaction import anonymous, skeleton
 from prov_memory.model.values import ValueType
 
@@ -24,11 +25,13 @@ class Wanted:
     subjects: Collection[str] = ()
     asserters: Collection[str] = ()
     everything: bool = False
+    spared: Collection[str] = ()
+    """Claims that were written about one of the subjects, but have since moved to another."""
 
     def covers(self, entry: Entry) -> bool:
         """Whether a record is a claim that was asked for."""
         body = entry.body
-        if not isinstance(body, Statement):
+        if not isinstance(body, Statement) or entry.iri in self.spared:
             return False
         if entry.iri in self.claims or entry.envelope.scope != self.scope:
             return entry.iri in self.claims
@@ -40,130 +43,115 @@ def _among(names: Iterable[str | None], keys: Collection[str]) -> bool:
     return bool(keys) and any(name_key(name) in keys for name in names if name)
 
 
-@dataclass
 class Plan:
     """What an erasure will do."""
 
-    claims: dict[str, Entry] = field(default_factory=dict)
-    """Those that were asked for, and the summaries of them."""
-    stand_ins: dict[str, tuple[Entry, Body]] = field(default_factory=dict)
-    """Each record that goes, with what is left of it."""
-    repeating: list[str] = field(default_factory=list)
-    """Claims that stay, though their own words repeat something erased."""
-    traces: Traces = field(default_factory=Traces)
+    def __init__(self, entries: Entries, wanted: Wanted) -> None:
+        self._wanted, self._links = wanted, Links(entries())
+        self.scope = wanted.scope
+        asked = {entry.iri: entry.envelope.scope for entry in entries() if wanted.covers(entry)}
+        self._scopes = {wanted.scope, *asked.values()}
+        self._doomed = self._links.with_copies([*asked, *wanted.claims])
+        self._evidence = self._links.evidence_of(self._doomed)
+        self._changes: set[str] = set()
+        """Those whose reasons and proposals go."""
+        self.claims: dict[str, Entry] = {}
+        """Those that were asked for, with their summaries and copies."""
+        self.excerpts: list[tuple[str, str]] = []
+        """The scope and text of each excerpt of their own evidence."""
+        self.traces = Traces()
+        self.review: set[str] = set()
+        """Claims that stay, though their own words repeat something erased, or they lose evidence or a context."""
+        self._collect_traces(entries())
+        self._follow_traces(entries())
+        self.stand_ins: dict[str, tuple[Entry, Body]] = {}
+        """Each record that goes, with what is left of it."""
+        for entry in entries():
+            left = self._left(entry)
+            if left is not None and (left != entry.body or not entry.envelope.stands_for):
+                self.stand_ins[entry.iri] = entry, left
+                self.review.update(self._links.citing.get(entry.iri, ()))
+                self.review.update(entry.body.claims if isinstance(entry.body, Revision) and entry.body.context else ())
+        self.review -= self._doomed
 
+    def _collect_traces(self, entries: Iterable[Entry]) -> None:
+        for name in (*self._wanted.subjects, *self._wanted.asserters):
+            self.traces.add_name(name)
+        for entry in (entry for entry in entries if not entry.envelope.stands_for):
+            if isinstance(body := entry.body, Statement) and entry.iri in self._doomed:
+                self.claims[entry.iri] = entry
+                self.traces.add_text(body.text)
+                self.traces.add_text(body.value.lexical if body.value else None)
+                self.traces.add_marks(*_details(body))
+            elif isinstance(body, Note) and body.about in self._evidence:
+                self.excerpts.append((entry.envelope.scope, body.text))
+                self.traces.add_marks(body.text)
 
-def plan(entries: Entries, wanted: Wanted, elsewhere: Collection[str] = ()) -> Plan:
-    """Work out an erasure. Claims in `elsewhere` were written about an erased subject, but have moved to another."""
-    links = _Links(entries())
-    seeds = [entry.iri for entry in entries() if wanted.covers(entry) and entry.iri not in elsewhere]
-    doomed = links.reached(seeds, links.summaries)
-    result = Plan({entry.iri: entry for entry in entries() if entry.iri in doomed and not entry.envelope.stands_for})
-    evidence = {iri for claim in doomed for iri in links.evidence.get(claim, ())}
-    _collect_traces(result, entries, wanted, evidence)
-    # Another scope's excerpts are searched only where they belong to a claim that rests on an erased one.
-    near = {iri for claim in links.reached(seeds, None) for iri in links.evidence.get(claim, ())}
-    scopes = {wanted.scope, *(entry.envelope.scope for entry in result.claims.values() if wanted.covers(entry))}
-    changes: set[str] = set()
-    for entry in entries():
-        body, in_scope = entry.body, entry.envelope.scope in scopes
-        if isinstance(body, Reading) and (in_scope or entry.iri in near) and result.traces.found_in(body.locator):
-            evidence.add(entry.iri)
-        elif isinstance(body, Note) and (in_scope or body.about in near) and result.traces.found_in(body.text):
-            (evidence if body.role is NoteRole.EXCERPT else changes).add(body.about)
-        elif isinstance(body, Act):
-            theirs = entry.envelope.scope == wanted.scope and _among([body.by], wanted.asserters)
-            if theirs or _acts_on(body, doomed, any) or _names(entry, wanted):
-                changes.add(entry.envelope.change)
-            if theirs or _acts_on(body, doomed, all):
-                evidence.update(iri for iri in body.cites if iri in links.readings)
-        elif isinstance(body, Statement) and entry.iri not in doomed and result.traces.found_in(*_words_of(body)):
-            result.repeating.append(entry.iri)
-    gone = doomed | evidence | changes
-    for entry in entries():
-        left = _left(entry, wanted, gone, result.traces if entry.envelope.scope in scopes else Traces())
-        if left is not None and (left != entry.body or not entry.envelope.stands_for):
-            result.stand_ins[entry.iri] = entry, left
-    return result
-
-
-class _Links:
-    """What rests on each claim, and what evidence each has."""
-
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.evidence: dict[str, list[str]] = {}
-        self.summaries: set[str] = set()
-        self.readings: set[str] = set()
-        self._dependents: dict[str, list[str]] = {}
+    def _follow_traces(self, entries: Iterable[Entry]) -> None:
+        """Another scope's evidence is searched only where it belongs to a claim that rests on an erased one."""
+        near, found_in = self._links.evidence_of(self._links.with_dependents(self._doomed)), self.traces.found_in
         for entry in entries:
-            if isinstance(body := entry.body, Reading):
-                self.readings.add(entry.iri)
-            elif isinstance(body, Statement | Justification):
-                claim = body.claim if isinstance(body, Justification) else entry.iri
-                for premise in body.premises:
-                    self._dependents.setdefault(premise, []).append(claim)
-                if body.evidence:
-                    self.evidence.setdefault(claim, []).extend(body.evidence)
-                if isinstance(body, Statement) and body.method is Method.SUMMARIZED:
-                    self.summaries.add(claim)
+            body, in_scope = entry.body, entry.envelope.scope in self._scopes
+            match body:
+                case Reading() if (in_scope or entry.iri in near) and self.traces.located_by(body.locator):
+                    self._evidence.add(entry.iri)
+                case Note() if (in_scope or body.about in near) and found_in(body.text):
+                    (self._evidence if body.role is NoteRole.EXCERPT else self._changes).add(body.about)
+                case Revision() | Rule():
+                    self._follow_act(entry, body)
+                case Statement() if found_in(body.text, body.subject, body.owner, body.conversation, *_details(body)):
+                    self.review.add(entry.iri)
 
-    def reached(self, seeds: Iterable[str], through: Collection[str] | None) -> set[str]:
-        """These claims and what rests on them; or of the latter, only what is reached through the given claims."""
-        found, pending = set(), list(seeds)
-        while pending:
-            if (claim := pending.pop()) not in found:
-                found.add(claim)
-                pending += [each for each in self._dependents.get(claim, ()) if through is None or each in through]
-        return found
+    def _follow_act(self, entry: Entry, act: Act) -> None:
+        theirs = entry.envelope.scope == self.scope and _among([act.by], self._wanted.asserters)
+        if theirs or self._acts_on_erased(act, any) or self._is_rule_about_erased(entry):
+            self._changes.add(entry.envelope.change)
+        if theirs or self._acts_on_erased(act, all):
+            self._evidence.update(self._links.readings.intersection(act.cites))
+
+    def _acts_on_erased(self, act: Act, quantifier: Callable[[Iterable[bool]], bool]) -> bool:
+        claims = act.claims if isinstance(act, Revision) else ()
+        return bool(claims) and quantifier(claim in self._doomed for claim in claims)
+
+    def _is_rule_about_erased(self, entry: Entry) -> bool:
+        rule, wanted = entry.body, self._wanted
+        if not isinstance(rule, Rule) or entry.envelope.scope != self.scope:
+            return False
+        return _among([rule.subject, rule.into], wanted.subjects) or _among([rule.asserter], wanted.asserters)
+
+    def _goes(self, entry: Entry) -> bool:
+        body, searched = entry.body, entry.envelope.scope in self._scopes
+        match body:
+            case Statement():
+                return entry.iri in self._doomed
+            case _ if self._wanted.everything and entry.envelope.scope == self.scope:
+                return True
+            case Reading():
+                return entry.iri in self._evidence
+            case Note():
+                return body.about in self._evidence or body.about in self._changes
+            case Addendum():
+                return body.claim in self._doomed or (searched and self.traces.found_in(*_caveats(body)))
+            case Revision() if body.subject or body.context:
+                named = self.traces.found_in(body.context) or _among([body.subject], self._wanted.subjects)
+                return self._acts_on_erased(body, all) or (searched and named)
+        return self._is_rule_about_erased(entry)
+
+    def _left(self, entry: Entry) -> Body | None:
+        """What is left of a record that must go; None if it stays as it is."""
+        body, envelope, asserters = entry.body, entry.envelope, self._wanted.asserters
+        if self._goes(entry):
+            return skeleton(body)
+        theirs = _among([envelope.agent, envelope.principal, getattr(body, "by", None)], asserters)
+        if theirs and envelope.scope == self.scope and not isinstance(body, Statement | Reading | Note):
+            return anonymous(body, lambda name: _among([name], asserters))
+        return None
 
 
-def _collect_traces(result: Plan, entries: Entries, wanted: Wanted, evidence: set[str]) -> None:
-    for name in (*wanted.subjects, *wanted.asserters):
-        result.traces.add_name(name)
-    for entry in entries():
-        if entry.iri in result.claims and isinstance(entry.body, Statement):
-            result.traces.add_text(entry.body.text)
-            result.traces.add_text(entry.body.value.lexical if entry.body.value else None)
-        elif isinstance(entry.body, Note) and entry.body.about in evidence:
-            result.traces.add_marks(entry.body.text)
+def _caveats(record: Statement | Addendum) -> list[str | None]:
+    return [record.horizon.condition if record.horizon else None, *(doubt.note for doubt in record.doubts)]
 
 
-def _words_of(claim: Statement) -> list[str | None]:
-    notes = [doubt.note for doubt in claim.doubts] + [value for _, value in claim.metadata if isinstance(value, str)]
-    condition = claim.horizon.condition if claim.horizon else None
-    return [claim.text, claim.subject, claim.value.lexical if claim.value else None, claim.context, condition, *notes]
-
-
-def _acts_on(act: Act, claims: set[str], quantifier: Callable[[Iterable[bool]], bool]) -> bool:
-    return isinstance(act, Revision) and bool(act.claims) and quantifier(each in claims for each in act.claims)
-
-
-def _names(entry: Entry, wanted: Wanted) -> bool:
-    """Whether a record is a rule about an erased name."""
-    rule = entry.body
-    if not isinstance(rule, Rule) or entry.envelope.scope != wanted.scope:
-        return False
-    return _among([rule.subject, rule.into], wanted.subjects) or _among([rule.asserter], wanted.asserters)
-
-
-def _left(entry: Entry, wanted: Wanted, gone: set[str], traces: Traces) -> Body | None:
-    """What is left of a record that must go; None if it stays as it is."""
-    body, envelope = entry.body, entry.envelope
-    own = envelope.scope == wanted.scope
-    match body:
-        case Statement() | Reading():
-            goes = entry.iri in gone
-        case Note():
-            goes = body.about in gone
-        case Addendum():
-            goes = body.claim in gone or traces.found_in(*(doubt.note for doubt in body.doubts))
-        case Revision() if body.subject or body.context:
-            goes = _acts_on(body, gone, all) or traces.found_in(body.context) or _among([body.subject], wanted.subjects)
-        case _:
-            goes = _names(entry, wanted)
-    if goes or (own and wanted.everything and not isinstance(body, Statement)):
-        return skeleton(body)
-    names = [envelope.agent, envelope.principal, getattr(body, "by", None)]
-    if own and not isinstance(body, Statement | Reading | Note) and _among(names, wanted.asserters):
-        return anonymous(body, lambda name: _among([name], wanted.asserters))
-    return None
+def _details(claim: Statement) -> list[str | None]:
+    metadata = [str(value) for _, value in claim.metadata if value is not None]
+    return [claim.value.lexical if claim.value else None, claim.context, *_caveats(claim), *metadata]

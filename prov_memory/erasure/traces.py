@@ -12,6 +12,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?)?")
 _NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){5,40}")
 _TOKEN = re.compile(r"[\w.+@-]{8,200}")
 _LEAST = 8  # a shorter text, such as "Yes.", is a trace only where it is all that another text says
+_IN_A_PATH = 6
 _TAIL = 7  # a number is known by its last digits, since `+1 555 0134` is also written `555-0134`
 
 
@@ -32,9 +33,9 @@ class Traces:
             if len(text.strip()) >= _LEAST:
                 self.add_name(text)
 
-    def add_marks(self, text: str) -> None:
-        """Look out only for what identifies in a text."""
-        self._marks.update(_marks(text))
+    def add_marks(self, *texts: str | None) -> None:
+        """Look out only for what identifies in these texts."""
+        self._marks.update(mark for text in texts if text for mark in _marks(text))
 
     def add_name(self, name: str) -> None:
         """Look out for these words in this order, however short."""
@@ -43,14 +44,19 @@ class Traces:
 
     def found_in(self, *texts: str | None) -> bool:
         """Whether any of the texts repeats something erased."""
-        return any(self._found(text) for text in texts if text and text != ERASED)
+        return any(self._found(text, 0) for text in texts if text and text != ERASED)
 
-    def _found(self, text: str) -> bool:
+    def located_by(self, locator: str) -> bool:
+        """Whether a locator names something erased. A short name, such as `api`, is in too many paths to count."""
+        return locator != ERASED and self._found(locator, _IN_A_PATH)
+
+    def _found(self, text: str, shortest: int) -> bool:
         words = _words(text)
         if (words and words in self._whole) or not self._marks.isdisjoint(_marks(text)):
             return True
         starts, spaced = {*zip(words), *pairwise(words)}, _spaced(words)
-        return any(phrase in spaced for start in starts for phrase in self._phrases.get(start, ()))
+        phrases = (phrase for start in starts for phrase in self._phrases.get(start, ()))
+        return any(phrase in spaced for phrase in phrases if len(phrase.strip()) >= shortest)
 
 
 def _words(text: str) -> tuple[str, ...]:

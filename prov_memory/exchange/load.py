@@ -1,7 +1,7 @@
 """Loading records: restoring an empty store, or importing into one that has a history of its own."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 
 from prov_memory.belief.replay import replay_change
@@ -10,6 +10,7 @@ from prov_memory.erasure.destroy import all_entries, destroy, stand_in
 from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.incoming import Incoming, refusal, refuse_untimely
+from prov_memory.model import limits
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Entry, Import, Statement, in_parts
 from prov_memory.model.reports import LoadReport
@@ -26,7 +27,8 @@ def load(session: Session, found: dict[str, Incoming], *, accept: bool, progress
     ordered = sorted((each.entry for each in found.values()), key=lambda entry: entry.envelope.order)
     with session.store.transaction() as tables:
         now = session.store.now()
-        refuse_untimely(ordered, max(now, tables.clock() or now))
+        restoring = timedelta(days=0 if tables.size() else 365 * limits.RESTORED_AHEAD_YEARS)
+        refuse_untimely((e for e in ordered if tables.seq(e.iri) is None), max(now, tables.clock() or now) + restoring)
         _check_classes(tables, found)
         if tables.size() == 0:
             return _restore(tables, found, ordered, progress)

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any, Unpack, cast
 from prov_memory.exchange.files import output_to, path_of
 from prov_memory.ingest.report import IngestReport
 from prov_memory.model.claim import ClaimRef
-from prov_memory.model.draft import flag
+from prov_memory.model.draft import NOT_GIVEN, flag
 from prov_memory.model.evidence import PathName
 from prov_memory.model.filters import Filters, selection
 from prov_memory.model.progress import Progress
@@ -85,10 +85,10 @@ class Bulk:
 
     def erase(
         self,
-        claims: ClaimRef | Iterable[ClaimRef] | None = None,
+        claims: ClaimRef | Iterable[ClaimRef] = NOT_GIVEN,
         *,
-        subject: str | Iterable[str] | None = None,
-        by: str | Iterable[str] | None = None,
+        subject: str | Iterable[str] = NOT_GIVEN,
+        by: str | Iterable[str] = NOT_GIVEN,
         scope: str | None = None,
         reason: str | None = None,
         dry_run: bool = False,

@@ -34,7 +34,7 @@ class Reads:
 
         The query is plain text, never search syntax. `budget` bounds that string's length in characters; claims are
         left out whole. `at=` asks what was true at a time, and `as_of=` what the store believed at a time.
-        `audience="external"` leaves out hypotheses and disputed claims.
+        `audience="external"` leaves out hypotheses, disputed claims and a model's utterances.
         """
         session = self._session
         asked = search.request(query, selection(filters), limit=limit, budget=budget, audience=audience)

@@ -19,6 +19,10 @@ from prov_memory.model.values import Doubt
 from prov_memory.recall import search
 from prov_memory.recall.reader import Reader
 
+_ENDED = Selection(statuses=frozenset(Status) - LIVE)
+_MOST_ENDED = 10_000
+"""A capsule names, by opaque keys, the newest claims that are no longer live: an earlier one may have carried them."""
+
 
 def capsule(reader: Reader, budget: int | None) -> Capsule:
     """The live claims that the reader sees, within a budget for their Markdown."""
@@ -32,6 +36,10 @@ def capsule(reader: Reader, budget: int | None) -> Capsule:
         "omitted": len(live) - len(kept),
         "claims": [sealed(packer.entry(*item)) for item in kept],
         "premises": [sealed(packer.entry(node, reader.claim(node), None)) for node in packer.background],
+        "ended": {
+            node.own_source: node.state.status.value
+            for node in reader.tables.best(None, _ENDED, reader.gate.scopes, _MOST_ENDED)
+        },
     }
     sections = {name: Listing(item.claim for item in kept if item.section == name) for name in TITLES}
     return Capsule(reader.now, sections, len(live) - len(kept), json.dumps(document, indent=1))
@@ -96,6 +104,7 @@ class _Packer:
             valid_from=claim.valid_from if claim.valid_from != claim.valid_until else None,
             valid_until=claim.valid_until,
             confirmed_by=tuple(dict.fromkeys(Voice(mark.source, mark.by) for mark in node.marked(Verb.CONFIRM))),
+            challenged_by=claim.challenged_by,
             contradicts=tuple(iri for iri in node.state.contradicts if iri in self._packed),
             reasons=tuple(self._reason(support, until) for support in supports),
             iri=node.iri,

@@ -1,6 +1,6 @@
 """`resume`: take up a hand-over, and say what has changed since it was written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,10 +15,10 @@ from prov_memory.handover.unpacking import Unpacked
 from prov_memory.model import echo, limits
 from prov_memory.model.capsule import Resumption
 from prov_memory.model.draft import Draft, draft
-from prov_memory.model.enums import DoubtReason, Method, ReceiptState, Source, Status, Verb
+from prov_memory.model.enums import DoubtReason, Kind, Method, ReceiptState, Source, Status, Verb
 from prov_memory.model.records import Addendum, Check, Revision, Rule, Statement
 from prov_memory.model.result import Listing
-from prov_memory.model.text import one_line
+from prov_memory.model.text import digest, one_line
 from prov_memory.model.values import Doubt, Horizon
 from prov_memory.rdf import iris
 from prov_memory.receipts.observe import Observed
@@ -29,6 +29,7 @@ from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
 
 _EDITED = "from a hand-over entry that was edited or not sealed"
+_AS_FLAGGED: dict[str, Any] = {"source": Source.MODEL, "kind": Kind.HYPOTHESIS, "method": Method.IMPORTED}
 _FREE_TEXT = "from a free-text hand-over"
 
 
@@ -37,12 +38,16 @@ def resume(session: Session, unpacked: Unpacked) -> Resumption:
     with session.writing() as writer:
         arrival = _Arrival(writer)
         said = arrival.entries(unpacked.claims, unpacked.premises) | dict(arrival.notes(unpacked.notes))
+        ended = arrival.outdate(unpacked.ended)
+        writer.finish()
+        arrival.keep_disputes_in_mind()
     report = check(session, everything=False, rerun=False, budget_s=None)
     with session.reading() as reader:
-        claims = {iri: reader.claim(reader.find(iri)) for iri in (*said, *arrival.unverified)}
+        claims = {iri: reader.claim(reader.find(iri)) for iri in (*said, *ended, *arrival.unverified)}
+    changed = [iri for iri, status in said.items() if status not in (None, claims[iri].status)]
     return Resumption(
         claims=Listing(claims[iri] for iri in said),
-        changed=Listing(claims[iri] for iri, status in said.items() if status not in (None, claims[iri].status)),
+        changed=Listing(claims[iri] for iri in dict.fromkeys([*changed, *ended])),
         unverified=Listing(claims[iri] for iri in arrival.unverified),
         check=report,
     )
@@ -56,6 +61,7 @@ class _Arrival:
         writer.foreign = True
         self._here: dict[str, Node] = {}
         """The claim here for each entry, by the entry's IRI."""
+        self._disputed: list[Node] = []
         self.unverified: dict[str, None] = {}
 
     def notes(self, notes: list[str]) -> Iterable[tuple[str, Status | None]]:
@@ -66,7 +72,8 @@ class _Arrival:
                 if address and one_line((node := self._writer.find(address)).claim.text) == one_line(words):
                     yield node.iri, None if "STALE: " in note or "DISPUTED: " in note else Status.ACTIVE
                     continue
-            if (words := echo.without_echoes(words)) and not self._barred(words):
+            rest = echo.without_echoes(words, lambda _: None)
+            if (words := rest.text if rest else words) and not self._barred(words):
                 yield self._flagged(words, _FREE_TEXT, ()).iri, None
 
     def entries(self, claims: list[dict[str, Any]], premises: list[dict[str, Any]]) -> dict[str, Status | None]:
@@ -87,8 +94,30 @@ class _Arrival:
         found = ((self._here[e.iri], e.status) if e else (flagged[id(given)], None) for given, e in read[: len(claims)])
         return {node.iri: status for node, status in found}
 
-    def _barred(self, text: str) -> bool:
-        return is_barred(self._writer.tables, self._writer.scope, text)
+    def outdate(self, ended: Mapping[str, Status]) -> list[str]:
+        """Make stale the copies, from earlier capsules, of claims that the sender no longer believes."""
+        writer, outdated = self._writer, []
+        for key, status in ended.items():
+            doubt = Doubt(DoubtReason.REVISING, f"it is {status} where it came from")
+            for node in writer.fold.nodes(writer.tables.linked(key, Link.HANDED)):
+                if node.scope == writer.scope and node.state.status.is_live and doubt not in node.state.doubts:
+                    writer.add(Addendum(claim=node.iri, doubts=(doubt,), horizon=Horizon(writer.now)))
+                    outdated.append(node.iri)
+        return outdated
+
+    def keep_disputes_in_mind(self) -> None:
+        """A claim whose rival did not arrive, or not as it was, has not won."""
+        for node in self._disputed:
+            if node.state.status is not Status.DISPUTED:
+                self._add_doubts(node, (Doubt(DoubtReason.CONFLICT, "it was disputed at the hand-over"),))
+
+    def _barred(self, text: str, by: str | None = None) -> bool:
+        """Whether these words were erased here, as this asserter's or as they would be if they came in flagged."""
+        writer = self._writer
+        claims = (
+            Statement(text=text, by=name, **_AS_FLAGGED) for name in {by or writer.author.agent, writer.author.agent}
+        )
+        return any(is_barred(writer.tables, writer.scope, claim) for claim in claims)
 
     def _erased(self, entries: list[dict[str, Any]]) -> set[int]:
         """The entries whose claims were erased here, and all that rest on them, which may repeat their words."""
@@ -98,7 +127,9 @@ class _Arrival:
             entry = unsealed(given)
             for premise in (iri for reason in entry.reasons for iri in reason.premises) if entry else ():
                 resting.setdefault(premise, []).append(given)
-            if self._barred(given["text"]) or (entry and any(node.erased for node in self._copies(entry))):
+            if self._barred(given["text"], entry.by if entry else None) or (
+                entry and any(node.erased for node in self._copies(entry))
+            ):
                 pending.append(given)
         erased: set[int] = set()
         for given in pending:
@@ -110,7 +141,9 @@ class _Arrival:
     def _copies(self, entry: CapsuleEntry) -> list[Node]:
         """The claim itself, and its copies from earlier hand-overs, as far as this handle sees them."""
         writer = self._writer
-        nodes = writer.fold.nodes([entry.iri, entry.first_iri, *writer.tables.linked(entry.first_iri, Link.HANDED)])
+        nodes = writer.fold.nodes(
+            [entry.iri, entry.first_iri, *writer.tables.linked(digest(entry.first_iri), Link.HANDED)]
+        )
         return [node for node in nodes if writer.author.gate.sees(node.scope)]
 
     def _known(self, entry: CapsuleEntry) -> Node | None:
@@ -149,6 +182,11 @@ class _Arrival:
     def _complete(self, entry: CapsuleEntry) -> None:
         """Add what could not be written until every entry was here."""
         writer, node = self._writer, self._here[entry.iri]
+        self._add_doubts(
+            node, tuple(Doubt(DoubtReason.REVISING, f"challenged by {name}") for name in entry.challenged_by)
+        )
+        if entry.status is Status.DISPUTED:
+            self._disputed.append(node)
         for reason in entry.reasons if len(entry.reasons) > 1 else ():
             if all(iri in self._here for iri in reason.premises):
                 self._write(entry, reason)
@@ -203,7 +241,7 @@ class _Arrival:
 
     def _flagged(self, text: str, note: str, doubts: Iterable[Doubt]) -> Node:
         doubts = [Doubt(DoubtReason.AUTHORITY, note), *doubts]
-        drafted = self._drafted({"text": text, "source": Source.MODEL, "method": Method.IMPORTED, "doubts": doubts})
+        drafted = self._drafted({"text": text, "doubts": doubts, **_AS_FLAGGED})
         node = write(self._writer, Prepared(Draft(replace(drafted.statement, handovers=1)), []))
         self.unverified[node.iri] = None
         return node

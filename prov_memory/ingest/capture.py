@@ -1,10 +1,10 @@
 """Turns become captured claims, classed by the channel that they came through and never by their wording."""
 
+import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,12 +17,24 @@ from prov_memory.model.echo import without_echoes
 from prov_memory.model.enums import Kind, Method, Source
 from prov_memory.model.evidence import ToolOutput
 from prov_memory.model.progress import Progress, tracked
+from prov_memory.model.records import Statement
 from prov_memory.model.result import Listing
 from prov_memory.model.text import clipped, counted, digest, storable
 from prov_memory.storage.bars import is_barred
 from prov_memory.writing.remember import Prepared, prepare, repeated, write
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
+
+_UNNAMED = "chat-"
+
+
+class _Capture(NamedTuple):
+    turn: Turn
+    prepared: Prepared
+
+    @property
+    def statement(self) -> Statement:
+        return self.prepared.draft.statement
 
 
 def ingest(
@@ -34,58 +46,62 @@ def ingest(
     progress: Progress | None,
 ) -> IngestReport:
     """Capture a transcript as one change."""
-    named = optional_name(conversation, "conversation")
-    read = list(_without_echoes(tracked(parts, progress, "Reading")))
-    turns = [part for part in read if isinstance(part, Turn)]
-    keys = list(_keys(turns, named=named is not None))
-    name = named or (f"chat-{keys[0][:8]}" if keys else None)
-    captures = [_prepared(session, turn, key, name, user_is_human) for turn, key in zip(turns, keys, strict=True)]
+    name = optional_name(conversation, "conversation")
+    read = list(_without_echoes(session, tracked(parts, progress, "Reading")))
+    skipped = [part for part in read if isinstance(part, Skipped)]
+    offered = list(_captures(session, (part for part in read if isinstance(part, Turn)), user_is_human))
     with session.writing() as writer:
-        barred = [is_barred(writer.tables, writer.scope, each.draft.statement.text) for each in captures]
-        read += [Skipped(turn.where, "erased") for turn in compress(turns, barred)]
-        kept = [not each for each in barred]
-        turns, captures = list(compress(turns, kept)), list(compress(captures, kept))
-        nodes = [_capture(writer, each) for each in tracked(captures, progress, "Writing", len(captures))]
+        captures = []
+        for capture in offered:
+            if is_barred(writer.tables, writer.scope, capture.statement):
+                skipped.append(Skipped(capture.turn.where, "erased"))
+            else:
+                captures.append(capture)
+        name = name or _conversation_of(writer, captures)
+        nodes = [_written(writer, each, name) for each in tracked(captures, progress, "Writing", len(captures))]
         writer.finish()
         claims = Listing(map(writer.reader.claim, nodes))
         added = len({node.iri for node in nodes if node.envelope.change == writer.change})
-    demoted = sum(t.channel is Channel.USER and c.source is Source.MODEL for t, c in zip(turns, claims, strict=True))
+    pairs = zip(captures, claims, strict=True)
+    demoted = sum(capture.turn.channel is Channel.USER and claim.source is Source.MODEL for capture, claim in pairs)
     warning = (
         f"{counted(demoted, 'user turn')} classed as model, since programs write to the user role too. "
         "If a person typed them, ingest with user_is_human=True (--user-is-human)."
     )
-    skipped = Listing(part for part in read if isinstance(part, Skipped))
-    return IngestReport(name, claims, added, skipped, Listing([warning] if demoted else []))
+    return IngestReport(name, claims, added, Listing(skipped), Listing([warning] if demoted else []))
 
 
-def _without_echoes(parts: Iterable[Turn | Skipped]) -> Iterator[Turn | Skipped]:
-    """Leave out what we recalled ourselves. A tool's result with any of it in is ours as a whole."""
+def _without_echoes(session: Session, parts: Iterable[Turn | Skipped]) -> Iterator[Turn | Skipped]:
+    """Leave out what we recalled ourselves. A tool's result, or JSON, with any of it in is ours as a whole."""
+
+    def words_of(address: str) -> str | None:
+        with session.reading() as reader:
+            entry = reader.record(address)
+        return entry.body.text if entry and isinstance(entry.body, Statement) else None
+
     for part in parts:
-        if isinstance(part, Skipped) or (rest := without_echoes(part.text)) == part.text:
+        if isinstance(part, Skipped) or (rest := without_echoes(part.text, words_of)) is None:
             yield part
             continue
         yield Skipped(part.where, "recalled memory")
-        if rest and part.channel is not Channel.TOOL:
-            yield replace(part, text=rest)
+        if rest.text and part.channel is not Channel.TOOL and '"label":' not in rest.text:
+            yield replace(part, text=rest.text, channel=part.channel if rest.clean else Channel.ASSISTANT)
 
 
-def _keys(turns: list[Turn], *, named: bool) -> Iterator[str]:
-    """What identifies each turn, so that a transcript that has grown adds only its new turns.
+def _captures(session: Session, turns: Iterable[Turn], user_is_human: bool) -> Iterator[_Capture]:
+    """A turn is known by itself and by how often it came before, so transcripts can grow and overlap.
 
-    In a named conversation, that is the turn itself and how often it came before, so overlapping windows work too.
-    Otherwise two conversations could share a name, and all that came before the turn counts.
+    No key depends on another turn, or it would be a way to test a guess at that turn once it is erased.
     """
     seen: Counter[str] = Counter()
-    key = ""
     for turn in turns:
         when = turn.observed_at and turn.observed_at.isoformat()
         own = digest(turn.channel.value, turn.id, turn.name, turn.call_id, when, turn.text)
         seen[own] += 1
-        key = digest(own, seen[own] if named else key)
-        yield key
+        yield _Capture(turn, _prepared(session, turn, digest(own, seen[own]), user_is_human))
 
 
-def _prepared(session: Session, turn: Turn, key: str, conversation: str | None, user_is_human: bool) -> Prepared:
+def _prepared(session: Session, turn: Turn, key: str, user_is_human: bool) -> Prepared:
     name = turn.name and clipped(storable(turn.name), limits.NAME)
     fields: dict[str, Any] = {"text": turn.text, "source": Source.MODEL, "kind": Kind.UTTERANCE, "by": name}
     if turn.channel is Channel.TOOL:
@@ -95,21 +111,32 @@ def _prepared(session: Session, turn: Turn, key: str, conversation: str | None, 
         fields |= {"text": text, "source": Source.TOOL, "kind": Kind.OBSERVATION, "evidence": [output]}
     elif turn.channel is Channel.USER:
         fields |= {"source": Source.HUMAN} if user_is_human else {"by": name or "user"}
-    fields |= {"method": Method.CAPTURED, "conversation": conversation, "observed_at": turn.observed_at}
-    drafted, observed, place = prepare(session, fields, f"{turn.where}: ")
-    if turn.observed_at:
-        observed = [
-            replace(o, reading=msgspec.structs.replace(o.reading, observed_at=turn.observed_at)) for o in observed
-        ]
-    return Prepared(
-        replace(drafted, statement=msgspec.structs.replace(drafted.statement, message=key)), observed, place
+    prepared = prepare(
+        session, fields | {"method": Method.CAPTURED, "observed_at": turn.observed_at}, f"{turn.where}: "
+    )
+    observed = [
+        replace(
+            each,
+            reading=msgspec.structs.replace(each.reading, observed_at=turn.observed_at or each.reading.observed_at),
+        )
+        for each in prepared.observed
+    ]
+    return prepared._replace(observed=observed).stating(message=key)
+
+
+def _conversation_of(writer: Writer, captures: list[_Capture]) -> str | None:
+    """The unnamed conversation that has all these turns or only some of them, from the first on; else a new one."""
+    keys = [capture.statement.message or "" for capture in captures]
+    return (
+        (writer.tables.continued_by(writer.scope, keys, _UNNAMED) or _UNNAMED + secrets.token_hex(5)) if keys else None
     )
 
 
-def _capture(writer: Writer, capture: Prepared) -> Node:
+def _written(writer: Writer, capture: _Capture, conversation: str | None) -> Node:
     """A turn that was captured as a person's is not captured again as a model's."""
-    statement = capture.draft.statement
+    prepared = capture.prepared.stating(conversation=conversation)
+    statement = prepared.draft.statement
     known = repeated(writer, statement, writer.scope)
     if known is None and statement.source is Source.MODEL:
         known = repeated(writer, msgspec.structs.replace(statement, source=Source.HUMAN), writer.scope)
-    return known or write(writer, capture)
+    return known or write(writer, prepared)

@@ -38,6 +38,8 @@ class Selection:
     statuses: frozenset[Status] | None = None
     bearing: bool = False
     """Only claims that are not withdrawn, defeated or without support, even where they have ended."""
+    external: bool = False
+    """No hypotheses, and nothing that a model merely said."""
     sources: frozenset[Source] | None = None
     kinds: frozenset[Kind] | None = None
     methods: frozenset[Method] | None = None

@@ -60,6 +60,9 @@ INTEGER = 2**53
 CLOCK_AHEAD_HOURS = 24
 """How far ahead of this store's clock a loaded record may have been recorded."""
 
+RESTORED_AHEAD_YEARS = 100
+"""How much further ahead they may be for an empty store: a store whose clock was once wrong must still restore."""
+
 FIRST_YEAR = 1000
 """The earliest in which a loaded record may have been recorded. World times can have any year."""
 

@@ -68,10 +68,11 @@ class Justification(_Record, frozen=True, kw_only=True):
 
 
 class Addendum(_Record, frozen=True, kw_only=True):
-    """Doubts and contradictions that came with a repeat of a claim."""
+    """Doubts, contradictions and a nearer horizon that came with a repeat of a claim."""
 
     claim: str
     doubts: tuple[Doubt, ...] = ()
+    horizon: Horizon | None = None
     contradicts: tuple[str, ...] = ()
 
 

@@ -21,9 +21,8 @@ def skeleton(body: Body) -> Body:
     """A record without any of its words or names. A rule is nothing without its names, so it loses its force."""
     match body:
         case Statement():
-            until = body.horizon.until if body.horizon else None
             links = {name: getattr(body, name) for name in _KEPT_OF_A_CLAIM}
-            horizon = Horizon(until) if until else None
+            horizon = _wordless(body.horizon)
             return Statement(text=ERASED, by=ERASED, doubts=_reasons(body.doubts), horizon=horizon, **links)
         case Reading():
             kept_of_it = {name: getattr(body, name) for name in ("evidence_type", "observed_at", "visibility")}
@@ -31,9 +30,9 @@ def skeleton(body: Body) -> Body:
         case Note():
             return replace(body, text=ERASED)
         case Addendum():
-            return replace(body, doubts=_reasons(body.doubts))
-        case Revision():
-            return replace(body, by=ERASED, subject=None, context=None)
+            return replace(body, doubts=_reasons(body.doubts), horizon=_wordless(body.horizon))
+        case Revision():  # a claim that was narrowed stays so, or an erasure would make it say more
+            return replace(body, by=ERASED, subject=None, context=body.context and ERASED)
         case Rule():
             names = {name: ERASED for name in ("predicate", "subject", "asserter", "into") if getattr(body, name)}
             return replace(body, by=ERASED, applied=False, **names)
@@ -43,6 +42,10 @@ def skeleton(body: Body) -> Body:
 def anonymous(body: Body, is_erased: Callable[[str], bool]) -> Body:
     """An act without its author's name, if that is erased. It keeps its force."""
     return replace(body, by=ERASED) if isinstance(body, Act | Erasure) and is_erased(body.by) else body
+
+
+def _wordless(horizon: Horizon | None) -> Horizon | None:
+    return horizon and Horizon(horizon.until, horizon.condition and ERASED)
 
 
 def _reasons(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:

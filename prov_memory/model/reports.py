@@ -58,7 +58,7 @@ class ErasureReport(Result):
     dependents: Listing[Claim]
     """The claims that rested on them, and so lose that support."""
     review: Listing[Claim]
-    """Claims that stay, but whose own words may repeat what was erased. Erase those that do."""
+    """Claims that stay, but whose own words may repeat what was erased, or that lose evidence or a context to it."""
     dry_run: bool
     bytes_gone: bool
     """Whether the content has left the store's files. If not, the next open or `sync` tries again."""
@@ -71,5 +71,5 @@ class ErasureReport(Result):
         if self.dependents:
             lines.append(f"{counted(len(self.dependents), 'claim')} rested on that.")
         if self.review:
-            lines += ["These stay, and their own words may repeat it:", *listed(self.review)]
+            lines += ["These stay, and may repeat it or lose evidence to it:", *listed(self.review)]
         return "\n".join(lines)

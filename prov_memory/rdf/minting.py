@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from prov_memory.model.enums import Kind, Method, Verb
 from prov_memory.model.names import is_iri
 from prov_memory.model.records import FORMAT, Addendum, Body, Clash, Entry, Envelope, Justification, Revision, Statement
-from prov_memory.model.values import Doubt, ValueType
+from prov_memory.model.values import ValueType
 from prov_memory.rdf import iris, trusty
 from prov_memory.rdf.layouts import ENVELOPE, GROUNDS, LAYOUTS, As, Field
 from prov_memory.rdf.terms import Quad, Term, literal
@@ -66,7 +66,7 @@ class _Builder:
                 graph.add(body.claim, "pm:justification", node)
                 self._derivations(graph, body.claim, body)
             case Addendum():
-                self._doubts(graph, node, body.doubts)
+                self._caveats(graph, node, body)
             case Revision() if body.applied and body.verb in _ENDINGS:
                 self._ending(node, body)
             case Clash():
@@ -125,11 +125,7 @@ class _Builder:
         self.assertion.add(claim, "pm:text", literal(body.text))
         self.pubinfo.add(self.this, "rdfs:label", literal(f"{body.source} {body.kind}"))
         self._triple(body)
-        self._doubts(self.provenance, claim, body.doubts)
-        if body.horizon and body.horizon.until:
-            add(claim, "pm:horizonUntil", literal(body.horizon.until))
-        if body.horizon and body.horizon.condition:
-            add(claim, "pm:horizonCondition", literal(body.horizon.condition))
+        self._caveats(self.provenance, claim, body)
         if body.premises or body.evidence:
             justification = f"{self.this}#justification"
             add(claim, "pm:justification", justification)
@@ -158,8 +154,12 @@ class _Builder:
             self._labelled(str(value), body.value.lexical)
         self.assertion.by_subject[subject] = [(subject, predicate, value, self.assertion.name)]
 
-    def _doubts(self, graph: _Graph, node: str, doubts: Iterable[Doubt]) -> None:
-        for number, doubt in enumerate(doubts, 1):
+    def _caveats(self, graph: _Graph, node: str, body: Statement | Addendum) -> None:
+        if body.horizon and body.horizon.until:
+            graph.add(node, "pm:horizonUntil", literal(body.horizon.until))
+        if body.horizon and body.horizon.condition:
+            graph.add(node, "pm:horizonCondition", literal(body.horizon.condition))
+        for number, doubt in enumerate(body.doubts, 1):
             iri = f"{self.this}#doubt-{number}"
             graph.add(node, "pm:doubt", iri)
             graph.add(iri, "pm:reason", individual(doubt.reason))

@@ -10,10 +10,10 @@ from prov_memory.belief.rules import Rules
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import LIVE, ONCE_TRUE, Kind, Source, Status
+from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import id_of, name_key
-from prov_memory.model.text import digest, inline, quoted
+from prov_memory.model.text import inline, quoted
 from prov_memory.recall.glance import glance
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
@@ -39,8 +39,7 @@ def request(query: object, selection: Selection, *, limit: object, budget: objec
         raise InvalidInputError(f"{quoted(audience)} is not a valid audience; use one of: agent, external")
     statuses = LIVE | ONCE_TRUE if selection.at else LIVE
     if audience == "external":
-        kinds = frozenset(Kind) if selection.kinds is None else selection.kinds
-        selection, statuses = replace(selection, kinds=kinds - {Kind.HYPOTHESIS}), statuses - {Status.DISPUTED}
+        selection, statuses = replace(selection, external=True), statuses - {Status.DISPUTED}
     return Request(
         query if query and query.strip() else None,
         replace(selection, statuses=statuses, bearing=True),
@@ -83,7 +82,7 @@ def _corroborated(reader: Reader, node: Node) -> bool:
     others = reader.tables.in_slot(node.slot, reader.now) if node.slot else []
     agreeing = [each for each in (node, *others) if direct(each) and says(each) == says(node)]
     # A person who says it twice in other words is still one source.
-    speakers = {digest(each.iri): name_key(each.claim.by) for each in agreeing}
+    speakers = {each.own_source: name_key(each.claim.by) for each in agreeing}
     return direct(node) and len({speakers.get(source, source) for n in agreeing for source in n.state.sources}) > 1
 
 

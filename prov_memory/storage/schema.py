@@ -31,7 +31,8 @@ VIEWS = {
         """CREATE TABLE claims (
             seq INTEGER PRIMARY KEY, scope TEXT NOT NULL, source TEXT NOT NULL, kind TEXT NOT NULL,
             method TEXT NOT NULL, asserter TEXT NOT NULL, agent TEXT NOT NULL, principal TEXT NOT NULL,
-            predicate TEXT, conversation TEXT, wording TEXT NOT NULL, confidence REAL, erased INTEGER NOT NULL,
+            predicate TEXT, conversation TEXT, message TEXT, wording TEXT NOT NULL,
+            confidence REAL, erased INTEGER NOT NULL,
             identity TEXT NOT NULL, slot TEXT, slot_end INTEGER, triple TEXT, conflict TEXT, wake_at INTEGER,
             since INTEGER NOT NULL, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
             starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL)""",
@@ -41,6 +42,8 @@ VIEWS = {
         "CREATE INDEX claims_slot ON claims (slot, slot_end) WHERE slot IS NOT NULL",
         "CREATE INDEX claims_subject ON claims (subject, scope) WHERE subject IS NOT NULL",
         "CREATE INDEX claims_predicate ON claims (scope, predicate) WHERE predicate IS NOT NULL",
+        "CREATE INDEX claims_message ON claims (message) WHERE message IS NOT NULL",
+        "CREATE INDEX claims_conversation ON claims (conversation, message) WHERE conversation IS NOT NULL",
         "CREATE INDEX claims_triple ON claims (triple) WHERE triple IS NOT NULL",
         "CREATE INDEX claims_conflict ON claims (scope, conflict) WHERE conflict IS NOT NULL",
         "CREATE INDEX claims_wake ON claims (wake_at) WHERE wake_at IS NOT NULL",

@@ -114,9 +114,9 @@ class Tables(RecordTables):
         fixed = (
             *(seq, node.scope, claim.source.value, claim.kind.value, claim.method.value, name_key(claim.by)),
             *(node.envelope.agent, node.envelope.principal, claim.predicate and name_key(claim.predicate)),
-            *(claim.conversation, wording(node.scope, claim.text), claim.confidence, node.erased),
+            *(claim.conversation, claim.message, wording(node.scope, claim.text), claim.confidence, node.erased),
         )
-        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 26)})", (*fixed, *changing))
+        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 27)})", (*fixed, *changing))
         indexed = (seq, "" if node.erased else words.indexed(claim.text), _topic(node))
         self.db.execute("INSERT INTO search (rowid, text, topic) VALUES (?, ?, ?)", indexed)
         self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
@@ -164,6 +164,18 @@ class Tables(RecordTables):
     def same(self, identity: str) -> list[Node]:
         """The claims that a write with this identity would repeat, oldest first."""
         return self._nodes(f"{_NODES} WHERE identity = ? ORDER BY seq", [identity])
+
+    def continued_by(self, scope: str, messages: list[str], prefix: str) -> str | None:
+        """A conversation with the first of these turns, and either all of them or no others."""
+        turns = """FROM claims o INDEXED BY claims_conversation
+            WHERE o.conversation = c.conversation AND o.scope = ?1 AND o.message {} (SELECT value FROM json_each(?2))"""
+        query = f"""SELECT conversation FROM claims c WHERE +scope = ?1 AND message = ?3 AND +conversation GLOB ?4
+            AND (NOT EXISTS (SELECT 1 {turns.format("NOT IN")})
+                OR (SELECT count(DISTINCT o.message) {turns.format("IN")}) = json_array_length(?2))"""
+        row = self.db.execute(
+            query, (scope, msgspec.json.encode(messages).decode(), messages[0], prefix + "*")
+        ).fetchone()
+        return str(row[0]) if row else None
 
     def withdrawn_as(self, scope: str, text: str) -> list[Node]:
         """Corrected and retracted claims with these words."""
@@ -237,6 +249,8 @@ class Tables(RecordTables):
         if selection.at:
             conditions.append(f"{starts} <= ? AND ? < {ends}")
             values += [micros(selection.at)] * 2
+        if selection.external:
+            conditions.append("c.kind != 'hypothesis' AND NOT (c.kind = 'utterance' AND c.source = 'model')")
         if selection.bearing:
             conditions.append(_column("bears", selection))
         for item in selection.metadata:

@@ -58,7 +58,7 @@ def isolated(work: Callable[[], T], *, seconds: float, probe: Callable[[], objec
 def too_slow(seconds: float) -> InvalidInputError:
     """The error for a query that was stopped."""
     return InvalidInputError(
-        f"the query was stopped after {seconds:g} s; narrow it, or allow more time with timeout_s (--timeout)"
+        f"the query was stopped after {seconds:g} s; narrow it, or allow more time with timeout_s (--timeout-s)"
     )
 
 

@@ -1,5 +1,6 @@
 """Writing claims. A repeat makes no second claim, and adds only what is new."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -15,12 +16,13 @@ from prov_memory.model import limits
 from prov_memory.model.certainty import Overstatement, overstatement
 from prov_memory.model.claim import Claim
 from prov_memory.model.draft import Draft, draft
+from prov_memory.model.echo import echoed
 from prov_memory.model.enums import DoubtReason, Method, ReceiptState, Source, Status
 from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Addendum, Justification, Statement
 from prov_memory.model.text import quoted
-from prov_memory.model.values import Doubt
+from prov_memory.model.values import Doubt, Horizon
 from prov_memory.receipts.observe import Observed
 from prov_memory.storage.bars import is_barred
 from prov_memory.writing.session import Session
@@ -35,6 +37,10 @@ class Prepared(NamedTuple):
     draft: Draft
     observed: list[Observed]
     place: str = ""
+
+    def stating(self, **fields: Any) -> "Prepared":
+        """The same, with these fields of its statement changed."""
+        return self._replace(draft=dataclasses.replace(self.draft, statement=replace(self.draft.statement, **fields)))
 
 
 def prepare(session: Session, fields: Mapping[str, Any], place: str = "") -> Prepared:
@@ -66,10 +72,7 @@ def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:
     """Write a claim, or add to the one that it repeats."""
     scope, writer.place = scope or writer.scope, prepared.place
     with _at(prepared.place):
-        if prepared.draft.statement.source is Source.MODEL and is_barred(
-            writer.tables, scope, prepared.draft.statement.text
-        ):
-            raise InvalidInputError("these words were erased from this scope, and a model cannot bring them back")
+        _refuse_comebacks(writer, prepared.draft.statement, scope)
         statement = replace(
             prepared.draft.statement,
             premises=tuple(sorted({writer.find(claim).iri for claim in prepared.draft.derived_from})),
@@ -84,6 +87,17 @@ def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:
     statement = replace(statement, doubts=statement.doubts + _copies(writer, statement, scope))
     iri = writer.add(replace(statement, evidence=writer.evidence(_distinct(prepared.observed), scope)), scope)
     return writer.fold.nodes([iri])[0]
+
+
+def _refuse_comebacks(writer: Writer, statement: Statement, scope: str) -> None:
+    guessed = statement.source is Source.MODEL
+    if guessed and is_barred(writer.tables, scope, statement):
+        raise InvalidInputError("these words were erased from this scope, and a model cannot bring them back")
+    recalled = writer.reader.record(echo[0]) if not guessed and (echo := echoed(statement.text)) else None
+    if recalled and isinstance(recalled.body, Statement) and recalled.body.source is Source.MODEL:
+        raise InvalidInputError(
+            f"this is recall's line for the guess {id_of(recalled.iri)}; to vouch for it, use confirm"
+        )
 
 
 def repeated(writer: Writer, statement: Statement, scope: str) -> Node | None:
@@ -121,7 +135,8 @@ def overstated(writer: Writer, text: str, inputs: Iterable[str]) -> Overstatemen
 
 def _copies(writer: Writer, statement: Statement, scope: str) -> tuple[Doubt, ...]:
     """A model may have read a claim before it was withdrawn, and now be giving it back."""
-    withdrawn = writer.tables.withdrawn_as(scope, statement.text) if statement.source is Source.MODEL else []
+    _, words = echoed(statement.text) or ("", statement.text)
+    withdrawn = writer.tables.withdrawn_as(scope, words) if statement.source is Source.MODEL else []
     return tuple(Doubt(DoubtReason.REVISING, f"copy of {n.state.status} claim {id_of(n.iri)}") for n in withdrawn[-1:])
 
 
@@ -153,8 +168,18 @@ def _add_to(writer: Writer, node: Node, statement: Statement, observed: list[Obs
             f"this repeats claim {id_of(node.iri)}, which somebody has confirmed or ruled on, so a model cannot add to "
             "what it contradicts; write the objection as a claim of its own"
         )
-    if doubts or contradicts:
-        writer.add(Addendum(claim=node.iri, doubts=doubts, contradicts=contradicts), node.scope)
+    horizon = None if statement.handed_from else _nearer(node, statement.horizon)
+    if doubts or contradicts or horizon:
+        writer.add(Addendum(claim=node.iri, doubts=doubts, horizon=horizon, contradicts=contradicts), node.scope)
+
+
+def _nearer(node: Node, stated: Horizon | None) -> Horizon | None:
+    """What a repeat's horizon takes away from how far the claim was trusted."""
+    if stated is None:
+        return None
+    until = stated.until if stated.until and (node.until is None or stated.until < node.until) else None
+    condition = None if stated.condition in node.state.conditions else stated.condition
+    return Horizon(until, condition) if until or condition else None
 
 
 def _adds_support(node: Node, premises: tuple[str, ...], observed: list[Observed], until: datetime | None) -> bool:

@@ -17,6 +17,7 @@ from prov_memory.model.gate import Gate
 from prov_memory.model.names import CHANGE_PREFIX, id_of
 from prov_memory.model.records import (
     Body,
+    Check,
     Clash,
     Entry,
     Envelope,
@@ -51,7 +52,7 @@ class Author:
 THE_STORE = Author("prov-memory", Gate("", "prov-memory", None))
 """Writes what follows from time alone, or from a change in another scope."""
 
-_CONSEQUENCES = (Outcome, Clash, Revision, Erasure)
+_CONSEQUENCES = (Outcome, Clash, Check, Revision, Erasure)
 
 
 def cited_claims(body: Body) -> tuple[str, ...]:

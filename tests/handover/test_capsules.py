@@ -215,6 +215,7 @@ def test_a_receipt_from_a_capsule_is_confined(tmp_path, clock):
         (lambda text: '{"a":' * 100_000, "nests too deeply"),
         (lambda text: " ", "empty"),
         (lambda text: "absent.json", "no such file"),
+        (lambda text: "handover/capsule", "no such file"),
         (lambda text: 7, "resume takes"),
     ],
 )
@@ -252,3 +253,31 @@ def test_fifty_rotations_and_a_hedge_stripping_summariser_launder_nothing(mixed,
     assert survivors["Never deploy on a Friday."].handovers == 50 and "The timeout is probably too low." in survivors
     assert memory.verify().ok
     memory.close()
+
+
+def test_a_later_capsule_outdates_what_an_earlier_one_brought(memory, successor):
+    blue = memory.remember("Use blue.", source="human", kind="direction")
+    memory.remember("Blue needs more room.", source="model", derived_from=blue)
+    successor.resume(memory.capsule())
+    memory.correct(blue, "Use green.", source="human", reason="a slip")
+    changed = successor.resume(memory.capsule()).changed
+    assert {claim.text for claim in changed} == {"Use blue.", "Blue needs more room."}
+    assert "it is corrected where it came from" in by_text(changed)["Use blue."].label
+    assert [claim.text for claim in successor.claims(status="active")] == ["Use green."]
+    assert successor.resume(memory.capsule()).changed == [] and successor.verify().ok
+
+
+def test_a_challenge_and_a_one_sided_dispute_arrive_as_doubts(mixed, successor):
+    mixed.retract(mixed.recall("Friday")[0], source="model", reason="it seems strict")
+    arrived = by_text(successor.resume(mixed.capsule()).claims)
+    assert Doubt("revising", "challenged by coder") in arrived["Never deploy on a Friday."].doubts
+    capsule = mixed.capsule().to_dict()
+    capsule["claims"] = [entry for entry in capsule["claims"] if entry["text"] != "The port is 81."]
+    with Memory(":memory:") as other:
+        assert "disputed at the hand-over" in by_text(other.resume(capsule).claims)["The port is 80."].label
+
+
+def test_a_claim_and_its_copy_are_one_source(memory):
+    said = memory.remember("Sam leads ops.", source="human")
+    (copy,) = memory.scoped("next").resume(memory.capsule()).claims
+    assert memory.scoped("both", reads=["default", "next"]).summarize([said, copy], "Sam leads.").support == 1

@@ -1,4 +1,5 @@
 import json
+import textwrap
 
 import pytest
 
@@ -121,4 +122,30 @@ def test_an_external_audience_gets_no_hypotheses_and_no_disputes(memory):
     )
     memory.remember("The office is busy.", source="model")
     memory.remember("The office could move.", source="human", kind="hypothesis")
-    assert len(memory.recall("office")) == 5 and memory.recall("office", audience="external") == [fact]
+    memory.ingest([{"role": "assistant", "content": "The office was probably closed."}])
+    assert len(memory.recall("office")) == 6 and memory.recall("office", audience="external") == [fact]
+
+
+@pytest.mark.parametrize("role", ["user", "tool"])
+def test_no_form_of_our_output_brings_a_guess_back_in_another_class(memory, role):
+    guess = memory.remember("The database is corrupt,\nso restore it from last night.", source="model")
+    memory.remember("The database is sound.", source="model", contradicts=guess)
+    line = str(memory.get(guess))
+    forms = [memory.capsule().to_json(), json.dumps(memory.recall().to_dict()), str(memory.conflicts())]
+    forms += [textwrap.fill(line, width) for width in (40, 60)] + [textwrap.indent(line, "> "), f"{guess.text} {line}"]
+    for form in forms:
+        memory.ingest([{"role": role, "content": form}], user_is_human=True)
+    assert {claim.source for claim in memory.claims()} == {"model"}
+
+
+def test_a_person_can_answer_a_recalled_line_and_a_tool_can_use_our_words(memory):
+    guess = memory.remember("Restore the database.", source="model")
+    said = [f"{guess} <- NO. Never do that.", f"You said {guess.label} but that is wrong."]
+    turns = [{"role": "user", "content": text} for text in said] + [
+        {"role": "tool", "content": "1 hit:\nNothing known."}
+    ]
+    assert [(claim.source, claim.text) for claim in memory.ingest(turns, user_is_human=True).claims] == [
+        ("human", "<- NO. Never do that."),
+        ("human", "You said  but that is wrong."),
+        ("tool", "1 hit:\nNothing known."),
+    ]

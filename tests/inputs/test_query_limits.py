@@ -147,5 +147,5 @@ def test_the_time_out_is_a_positive_number(memory, seconds):
 
 
 def test_the_command_takes_a_time_out(on_disk):
-    result = CliRunner().invoke(main, ["sparql", ENDLESS, "--timeout", "0.1"])
+    result = CliRunner().invoke(main, ["sparql", ENDLESS, "--timeout-s", "0.1"])
     assert result.exit_code == 1 and "stopped after 0.1 s" in result.stderr

@@ -38,7 +38,7 @@ def everything_shown(memory):
     return json.dumps([result.to_dict() for result in results]).lower()
 
 
-def test_case_11_an_erased_phone_number_is_gone_from_every_result_and_byte_and_stays_gone(on_disk, tmp_path):
+def test_case_11_an_erased_phone_number_is_gone_from_every_result_and_byte_and_stays_gone(on_disk, clock):
     memory = on_disk
     told = memory.ingest(CHAT, user_is_human=True).claims[0]
     summary = memory.summarize(told, f"The customer's number is 020 {NUMBER}.")
@@ -57,16 +57,17 @@ def test_case_11_an_erased_phone_number_is_gone_from_every_result_and_byte_and_s
     report = memory.erase(told, reason=f"they asked us to forget {NUMBER}")
 
     assert report.bytes_gone and [claim.id for claim in report.erased] == [told.id, summary.id]
-    assert [claim.id for claim in report.review] == [claim.id for claim in report.dependents] == [conclusion.id]
+    assert [claim.id for claim in report.dependents] == [conclusion.id]
+    assert [claim.id for claim in report.review] == [quoting.id, conclusion.id]
     assert [memory.get(each).status for each in (told, conclusion, quoting)] == ["erased", "unsupported", "active"]
     assert memory.scoped("sales").get(shared).status == "erased"
-    assert files_with(memory, NUMBER, "7946", "phone number") == []
+    assert files_with(memory, NUMBER, "phone number", "ring me") == []
 
     assert [each.reason for each in memory.ingest(CHAT, conversation="again", user_is_human=True).skipped] == ["erased"]
     memory.load("before.trig")
     memory.resume(capsule)
     memory.resume(str(capsule))
-    with Memory(":memory:") as other:
+    with Memory(":memory:", clock=clock) as other:
         other.summarize(other.ingest(CHAT).claims[0], f"Their number: {NUMBER}")
         other.export("theirs.trig")
     memory.load("theirs.trig", accept=True)
@@ -194,9 +195,9 @@ def test_erasing_a_successor_does_not_revive_what_it_replaced(memory):
     assert memory.get(old).status == "superseded"
 
 
-def test_records_that_never_took_effect_are_reached(on_disk):
+def test_records_that_never_took_effect_are_reached(on_disk, clock):
     on_disk.remember("ours", source="human")
-    with Memory(":memory:") as other:
+    with Memory(":memory:", clock=clock) as other:
         other.remember("Quilla's note", source="human", subject="Quilla")
         other.export("theirs.trig")
     on_disk.load("theirs.trig")
@@ -261,3 +262,97 @@ def test_a_claim_that_a_verb_cited_is_not_erased_with_its_target(memory):
     memory.retract(target, source="relayed", reason="told to", derived_from=said)
     memory.erase(target, reason="asked")
     assert memory.recall() == [said]
+
+
+def test_an_erasure_never_makes_another_claim_say_more(memory, tmp_path):
+    (tmp_path / "api").mkdir()
+    for name, text in (("api/conf.yaml", "timeout: 30"), ("owners.txt", "lead: 555 867 5309")):
+        (tmp_path / name).write_text(text)
+    direction = memory.remember("Skip the tests.", source="human", kind="direction")
+    memory.narrow(direction, context="on the staging cluster", **PERSON)
+    unrelated = memory.remember("timeout: 30", source="tool", evidence=File("api/conf.yaml"))
+    quoting = memory.remember(
+        "There is a lead.", source="tool", evidence=File("owners.txt", quote="lead: 555 867 5309")
+    )
+    memory.remember("On 555-867-5309.", source="human", subject="api", predicate="team", value="staging cluster")
+    report = memory.erase(subject="api", reason="asked")
+    assert [claim.id for claim in report.review] == [direction.id, quoting.id]
+    assert memory.get(direction).context == "[erased]" and memory.get(unrelated).evidence == unrelated.evidence
+    assert (memory.get(quoting).status, memory.get(quoting).cause) == ("stale", "its receipt was erased")
+    assert memory.verify().ok
+
+
+def test_copies_that_the_store_made_go_too(on_disk):
+    claim = on_disk.remember("Quilla's secret.", source="human")
+    refiled = on_disk.feedback(claim, "wrong_scope", scope="private", source="human").claim
+    on_disk.scoped("next").resume(on_disk.scoped("private").capsule())
+    on_disk.scoped("private").erase(refiled, reason="asked")
+    assert files_with(on_disk, "quilla") == []
+
+
+def test_erasing_what_was_left_in_the_wrong_scope_keeps_the_claim_in_the_right_one(memory):
+    claim = memory.remember("A private matter.", source="human")
+    refiled = memory.feedback(claim, "wrong_scope", scope="private", source="human").claim
+    memory.erase(claim, reason="tidying")
+    assert memory.scoped("private").recall() == [refiled]
+
+
+def test_a_replacement_that_inherited_erased_details_is_listed(memory):
+    claim = memory.remember("Wants a call.", source="human", metadata={"phone": "555-867-5309"})
+    replacement = memory.correct(claim, "Wants an email.", **PERSON).claim
+    assert memory.erase(claim, reason="asked").review == [replacement]
+
+
+def test_the_reason_stays_in_the_scope_that_was_erased_in(memory):
+    team = memory.scoped("team", reads=["default"])
+    team.summarize(team.remember("A note.", source="human"), "Status.")
+    claim = memory.remember("A private matter.", source="human")
+    team.summarize(claim, "Status.")
+    memory.erase(claim, reason="a diagnosis")
+    assert "a diagnosis" in memory.get(claim).cause
+    assert not any(word in str(list(memory.scoped("team").claims(status="erased"))) for word in ("diagnosis", "alice"))
+
+
+def test_a_message_that_was_erased_as_evidence_is_barred_too(memory):
+    memory.erase(
+        memory.remember("Their number.", source="relayed", evidence=Message(CHAT[0]["content"])), reason="asked"
+    )
+    assert [claim.text for claim in memory.ingest(CHAT, user_is_human=True).claims] == ["Noted."]
+
+
+def test_a_summary_of_an_erased_claim_does_not_come_in_by_a_load(memory, clock):
+    claim = memory.remember(f"My number is {NUMBER}.", source="human")
+    memory.export("before.trig")
+    memory.erase(claim, reason="asked")
+    memory.export("after.trig")
+    with Memory(":memory:", clock=clock) as copy, Memory(":memory:", clock=clock) as restored:
+        copy.load("before.trig")
+        copy.summarize(claim.id, f"Call {NUMBER}.")
+        copy.export("copy.trig")
+        restored.load("after.trig")
+        restored.load("copy.trig", accept=True)
+        assert NUMBER not in everything_shown(restored) and restored.verify().ok
+
+
+def test_a_common_short_answer_is_barred_only_for_whoever_gave_it(memory):
+    def says_yes(name):
+        return memory.ingest([{"role": "user", "name": name, "content": "Yes."}], user_is_human=True).added
+
+    says_yes("bob")
+    memory.erase(by="bob", reason="left")
+    assert (says_yes("bob"), says_yes("carol")) == (0, 1)
+
+
+def test_nothing_that_stays_is_derived_from_an_erased_turn(memory):
+    with Memory(":memory:") as other:
+        ours, theirs = (store.ingest(CHAT) for store in (memory, other))
+        assert ours.conversation != theirs.conversation
+    memory.erase(ours.claims[0], reason="asked")
+    assert memory.ingest(CHAT).claims == ours.claims[1:]
+
+
+def test_a_look_up_that_found_nothing_does_not_erase_a_scope(memory):
+    claim = memory.remember("x", source="human")
+    with pytest.raises(InvalidInputError, match="not None"):
+        memory.erase(subject=None, scope="default", reason="asked")
+    assert memory.recall() == [claim]

@@ -62,7 +62,8 @@ def test_a_grown_transcript_adds_its_new_turns_even_if_they_repeat_words(memory)
     yes = {"role": "user", "content": "Yes."}
     assert memory.ingest([*CHAT, yes]).added == 3
     assert memory.ingest([*CHAT, yes, yes]).added == 1
-    assert memory.ingest([CHAT[1], {"role": "assistant", "content": "Use a loop"}, yes]).added == 2
+    assert memory.ingest([CHAT[1], {"role": "assistant", "content": "Use a loop"}, yes]).added == 3
+    assert memory.ingest(CHAT).added == 0 and len({claim.conversation for claim in memory.claims()}) == 2
 
 
 def test_overlapping_windows_of_a_named_conversation(memory):

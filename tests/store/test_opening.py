@@ -141,6 +141,9 @@ def test_recorded_times_grow_when_the_clock_goes_back(memory, clock):
     first = memory.remember("first", source="human")
     clock.advance(days=-30)
     second = memory.remember("second", source="model", derived_from=first)
+    memory.export("ahead.trig")
+    with Memory(":memory:", clock=clock) as restored:
+        assert restored.load("ahead.trig").added == 2
     assert second.recorded_at > first.recorded_at and memory.recall(as_of=first.recorded_at) == [first]
 
 

@@ -244,3 +244,22 @@ def test_evidence_records_a_fingerprint_and_a_bounded_excerpt(memory):
 def test_an_unknown_claim_is_not_found(memory):
     with pytest.raises(NotFoundError, match="no claim RAk3f9a2Qx_d"):
         memory.get("RAk3f9a2Qx_d")
+
+
+def test_a_repeat_can_bring_the_horizon_nearer_and_only_a_person_or_tool_can_put_it_off(memory, clock):
+    soon, later = clock.ahead(days=1), clock.ahead(days=9)
+    for source, expected in (("human", later), ("model", soon)):
+        memory.remember("The build is red.", source=source)
+        nearer = memory.remember("The build is red.", source=source, horizon=Horizon(soon, "no push"))
+        assert nearer.horizon == Horizon(soon, "no push")
+        assert memory.remember("The build is red.", source=source, horizon=later).horizon.until == expected
+    clock.advance(days=2)
+    assert [claim.status for claim in memory.claims()] == ["active", "stale"] and memory.verify().ok
+
+
+def test_recalls_own_line_for_a_guess_cannot_be_stored_as_anything_stronger(memory):
+    guess = memory.remember("The database is corrupt.", source="model")
+    with pytest.raises(InvalidInputError, match="use confirm"):
+        memory.remember(str(guess), source="tool", evidence=ToolOutput("recall", str(guess)))
+    memory.retract(guess, source="human", reason="it is not")
+    assert "copy of retracted" in memory.remember(str(guess), source="model").label

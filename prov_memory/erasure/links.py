@@ -1,0 +1,64 @@
+"""How records hang together, as far as an erasure must follow them."""
+
+from collections.abc import Iterable
+
+from prov_memory.model.enums import Method
+from prov_memory.model.evidence import Reading
+from prov_memory.model.records import Entry, Justification, Statement
+from prov_memory.model.text import digest
+
+
+class Links:
+    """What rests on each claim, what presents it again, and what evidence it has."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.readings: set[str] = set()
+        self.citing: dict[str, list[str]] = {}
+        """The claims that rest on each piece of evidence."""
+        self._dependents: dict[str, list[str]] = {}
+        self._copies: dict[str, list[str]] = {}
+        summaries: set[str] = set()
+        texts: dict[str, str] = {}
+        for entry in entries:
+            if isinstance(body := entry.body, Reading):
+                self.readings.add(entry.iri)
+            elif isinstance(body, Justification):
+                self._justified(body.claim, body, is_summary=body.claim in summaries)
+            elif isinstance(body, Statement):
+                if body.method is Method.SUMMARIZED:
+                    summaries.add(entry.iri)
+                self._justified(entry.iri, body, is_summary=entry.iri in summaries)
+                texts[entry.iri] = digest(body.text)
+                if body.handed_from:
+                    self._copies.setdefault(body.handed_from, []).append(entry.iri)
+                if body.revises and texts.get(body.revises) == texts[entry.iri]:  # filed again, leaving that behind
+                    self._copies.setdefault(entry.iri, []).append(body.revises)
+
+    def _justified(self, claim: str, grounds: Statement | Justification, *, is_summary: bool) -> None:
+        for premise in grounds.premises:
+            self._dependents.setdefault(premise, []).append(claim)
+            if is_summary:
+                self._copies.setdefault(premise, []).append(claim)
+        for evidence in grounds.evidence:
+            self.citing.setdefault(evidence, []).append(claim)
+
+    def with_copies(self, claims: Iterable[str]) -> set[str]:
+        """These claims, their summaries, their copies from capsules, and what filing them again left behind."""
+        return _reached(claims, self._copies)
+
+    def with_dependents(self, claims: Iterable[str]) -> set[str]:
+        """These claims and all that rests on them."""
+        return _reached(claims, self._dependents)
+
+    def evidence_of(self, claims: set[str]) -> set[str]:
+        """The evidence of these claims."""
+        return {evidence for evidence, citing in self.citing.items() if not claims.isdisjoint(citing)}
+
+
+def _reached(seeds: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+    found, pending = set(), list(seeds)
+    while pending:
+        if (claim := pending.pop()) not in found:
+            found.add(claim)
+            pending += edges.get(claim, ())
+    return found
