@@ -22,6 +22,10 @@ def prepare(folder: Path, *, create: bool) -> Path:
                 f"the ledger {ledger} is missing or empty, though its graph is there; {RESTORE}, "
                 f"or delete {folder / GRAPH} to start a new store"
             )
+        if create and os.path.lexists(folder / GRAPH) and not ledger.exists():  # a rebuild would delete it
+            raise StoreError(
+                f"{folder} has a {GRAPH}/ of its own, where a store keeps its graph; choose an empty folder"
+            )
         if ledger.exists():
             return ledger
         if folder.exists() and not folder.is_dir():

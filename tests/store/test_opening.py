@@ -92,6 +92,14 @@ def test_a_folder_with_other_things_in_it_is_not_hidden_from_git(tmp_path):
     assert not (tmp_path / ".gitignore").exists()
 
 
+def test_a_folder_that_has_a_graph_of_its_own_is_left_alone(tmp_path):
+    (tmp_path / "graph").mkdir()
+    (tmp_path / "graph" / "nodes.py").write_text("mine")
+    with pytest.raises(StoreError, match="choose an empty folder"):
+        Memory(tmp_path)
+    assert [path.name for path in tmp_path.rglob("*")] == ["graph", "nodes.py"]
+
+
 def test_what_cannot_be_a_store(tmp_path):
     with pytest.raises(StoreError, match="no store at"):
         Memory("absent", create=False)

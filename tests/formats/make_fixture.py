@@ -1,0 +1,93 @@
+"""Writes the fixtures of the present format, with every type of record in them. Run it once, when a format is new.
+
+python tests/formats/make_fixture.py
+"""
+
+import json
+import lzma
+import tempfile
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from prov_memory import ALL_SCOPES, Doubt, File, Horizon, Memory, Message, Ref
+from prov_memory.model.records import FORMAT
+
+HERE = Path(__file__).parent
+PERSON = {"source": "human", "reason": "I checked"}
+KEPT = """id text source kind method status subject predicate value context by agent principal scope derived_from support
+    confirmed_by challenged_by doubts horizon metadata observed_at valid_from valid_until recorded_at handovers"""
+
+
+def beliefs(memory):
+    """What must read the same for good: each claim now, and its status after each change."""
+    claims = [claim.to_dict() for claim in memory.claims()]
+    times = sorted({claim["recorded_at"] for claim in claims})
+    return {
+        "claims": [{name: claim[name] for name in KEPT.split()} for claim in claims],
+        "evidence": [[(each["locator"], each["excerpt"], each["state"]) for each in c["evidence"]] for c in claims],
+        "statuses": {time: " ".join(claim.status for claim in memory.claims(as_of=time)) for time in times},
+    }
+
+
+def fill(memory, other):
+    config = memory.root / "config.yaml"
+    config.write_text("timeout: 30\n")
+    seen = memory.remember("timeout: 30", source="tool", evidence=File("config.yaml", quote="timeout: 30"))
+    guess = memory.remember("It is probably too low.", source="model", derived_from=seen, metadata={"run": 7})
+    memory.remember(guess.text, source="model", evidence=Message("slow"), doubts=Doubt("untested"))
+    memory.summarize([seen, guess], "The timeout is too low.")
+    lives = {"subject": "Sam", "predicate": "city", "source": "human"}
+    berlin = memory.remember("Berlin.", value=Ref("Berlin"), horizon=Horizon("2026-01-02", "he stays"), **lives)
+    london = memory.remember("London.", value="London", by="bob", **lives)
+    memory.remember("Paris.", value="Paris", **lives | {"source": "model"})
+    memory.revert(memory.resolve(memory.conflicts()[0], keep=london, **PERSON), **PERSON)
+    memory.supersede(memory.remember("We use Redis.", source="human"), "We use Valkey.", **PERSON)
+    memory.correct(memory.remember("Port 80.", source="relayed"), "Port 8080.", **PERSON)
+    memory.narrow(berlin, context="on weekdays", **PERSON)
+    memory.retract(london, source="model", reason="a hunch")
+    memory.confirm(guess, **PERSON)
+    memory.declare("likes", many=True, **PERSON)
+    memory.trust("carol", subject="Sam", **PERSON)
+    memory.merge("Samuel", "Sam", **PERSON)
+    memory.scoped("team", reads=["default"]).remember("So Sam commutes.", source="model", derived_from=berlin)
+    told = memory.ingest([{"role": "user", "content": "My number is 555 0134."}], user_is_human=True).claims
+    memory.erase(told, reason="asked")
+    other.remember("Written elsewhere.", source="human")
+    other.export(memory.root / "theirs.trig")
+    memory.load(memory.root / "theirs.trig", accept=True)
+    other.remember("Handed over.", source="human", kind="direction")
+    config.write_text("timeout: 300\n")
+    memory.resume(other.capsule())
+
+
+def main():
+    seconds = count()
+
+    def clock():
+        return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(seconds))
+
+    with tempfile.TemporaryDirectory() as folder, Memory(":memory:", clock=clock) as other:
+        root = Path(folder)
+        with Memory(
+            root / "store", agent="coder", principal="alice", reads=ALL_SCOPES, root=root, clock=clock
+        ) as memory:
+            fill(memory, other)
+            seconds = count(10**6)  # past every horizon
+            expected = beliefs(memory)
+            memory.export(root / "export.trig")
+            memory.backup(root / "copy")
+            capsule = memory.capsule().to_json()
+        files = {
+            "ledger.sqlite": (root / "copy" / "ledger.sqlite").read_bytes(),
+            "export.trig": (root / "export.trig").read_bytes(),
+            "capsule.json": capsule.encode(),
+            "beliefs.json": json.dumps(expected, indent=1).encode(),
+        }
+    (HERE / str(FORMAT)).mkdir()
+    for name, content in files.items():
+        (HERE / str(FORMAT) / f"{name}.xz").write_bytes(lzma.compress(content))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Whatever a released version wrote, this one reads whole."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+from make_fixture import HERE, beliefs
+
+from prov_memory import ALL_SCOPES, Memory
+from prov_memory.model.records import FORMAT
+from prov_memory.rdf.layouts import LAYOUTS
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def expected(request):
+    """Unpacks a format's files into the test's folder, and gives what they must read as."""
+    for packed in (HERE / str(request.param)).iterdir():
+        Path(packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
+    return json.loads(Path("beliefs.json").read_text())
+
+
+def as_json(memory):
+    return json.loads(json.dumps(beliefs(memory)))
+
+
+def test_a_store_opens_whole_and_takes_writes(expected):
+    with Memory(".", reads=ALL_SCOPES) as memory:
+        assert as_json(memory) == expected and memory.verify().ok
+        memory.sync(rebuild=True)
+        assert as_json(memory) == expected
+        assert memory.ingest([{"role": "user", "content": "My number is 555 0134."}]).added == 0
+        assert memory.remember("New.", source="model", derived_from=memory.recall("Valkey")).support == 1
+
+
+def test_an_export_restores(expected):
+    with Memory(":memory:", reads=ALL_SCOPES) as memory:
+        memory.load("export.trig")
+        assert as_json(memory) == expected
+
+
+def test_a_capsule_resumes(expected):
+    with Memory(":memory:") as memory:
+        resumed = memory.resume("capsule.json")
+    live = [claim["text"] for claim in expected["claims"] if claim["status"] in ("active", "stale", "disputed")]
+    assert resumed.unverified == [] and {claim.text for claim in resumed.claims} == set(live)
+
+
+def test_the_present_format_has_every_type_of_record():
+    export = lzma.decompress((HERE / str(FORMAT) / "export.trig.xz").read_bytes()).decode()
+    assert [each.classes[0] for each in LAYOUTS.values() if f"hasNanopubType {each.classes[0]} " not in export] == []
