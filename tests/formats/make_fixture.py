@@ -15,8 +15,9 @@ from prov_memory.model.records import FORMAT
 
 HERE = Path(__file__).parent
 PERSON = {"source": "human", "reason": "I checked"}
-KEPT = """id text source kind method status subject predicate value context by agent principal scope derived_from support
-    confirmed_by challenged_by doubts horizon metadata observed_at valid_from valid_until recorded_at handovers"""
+KEPT = """id text source kind method status subject predicate value context by agent principal scope derived_from
+    support confirmed_by challenged_by doubts horizon metadata observed_at valid_from valid_until recorded_at
+    handovers"""
 
 
 def beliefs(memory):
