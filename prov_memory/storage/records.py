@@ -154,14 +154,22 @@ class RecordTables:
     def stored(
         self, scopes: Collection[str] | None, seqs: Collection[int] | None = None
     ) -> Iterator[tuple[Entry, bytes]]:
-        """Records of these scopes with their bytes, in order: all of them, or those at the given places."""
+        """Records of these scopes with their bytes, in order: all of them, or those at the given places.
+
+        It reads by pages, since a cursor that a caller left half read would pin its snapshot to the connection.
+        """
         visible, values = within("scope", scopes)
-        if seqs is not None:
-            visible += " AND seq IN (SELECT value FROM json_each(?))"
-            values.append(msgspec.json.encode(sorted(seqs)).decode())
-        query = f"SELECT entry, CAST(trig AS BLOB) FROM entries JOIN records USING (seq) WHERE {visible} ORDER BY seq"
-        for entry, trig in self.db.execute(query, values):
-            yield ENTRY.decode(entry), trig
+        query = f"SELECT seq, entry, CAST(trig AS BLOB) FROM entries JOIN records USING (seq) WHERE {visible} AND "
+        if seqs is None:
+            after, query = 0, query + "seq > ? ORDER BY seq LIMIT ?"
+            while page := self.db.execute(query, [*values, after, _PAGE]).fetchall():
+                yield from ((ENTRY.decode(entry), trig) for _, entry, trig in page)
+                after = page[-1][0]
+            return
+        places, query = sorted(seqs), query + "seq IN (SELECT value FROM json_each(?)) ORDER BY seq"
+        for start in range(0, len(places), _PAGE):
+            page = self.db.execute(query, [*values, str(places[start : start + _PAGE])]).fetchall()
+            yield from ((ENTRY.decode(entry), trig) for _, entry, trig in page)
 
     def link(self, target: str, link: Link, source: str) -> None:
         """See `BeliefTables.link`."""

@@ -262,3 +262,17 @@ def test_a_failed_export_leaves_what_was_there(memory, tmp_path):
         with pytest.raises(InvalidInputError, match=message):
             memory.export(path, **options)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.trig", "precious")]
+
+
+def test_an_export_that_failed_midway_does_not_hold_up_an_erasure(on_disk):
+    class Broken(io.BytesIO):
+        def writelines(self, lines):
+            self.rest = lines
+            next(lines)
+            raise OSError("the pipe broke")
+
+    first, _, _ = on_disk.remember_many({"text": text, "source": "human"} for text in "abc")
+    output = Broken()
+    with pytest.raises(InvalidInputError, match="the pipe broke"):
+        on_disk.export(output)
+    assert on_disk.erase(first, reason="asked").bytes_gone

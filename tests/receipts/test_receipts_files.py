@@ -208,8 +208,10 @@ def test_a_loop_of_links_is_no_way_out_of_the_root(world):
     (world.root / "out").symlink_to(secret.parent)
     (world.root / "loop").symlink_to("loop")
     (world.root / "way").symlink_to("loop/../out")
-    with pytest.raises(InvalidInputError, match="symbolic links"):
-        world.cite(File("way/s.txt", quote="key: 1"), confined=True)
+    try:  # Python versions differ in how far they resolve such a path, and so in which way it is turned down
+        assert world.cite(File("way/s.txt", quote="key: 1"), confined=True).reading.unread
+    except InvalidInputError as error:
+        assert "symbolic links" in str(error)
 
 
 def test_a_directory_holds_while_its_names_do(world):
