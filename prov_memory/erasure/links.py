@@ -17,6 +17,7 @@ class Links:
         """The claims that rest on each piece of evidence."""
         self._dependents: dict[str, list[str]] = {}
         self._copies: dict[str, list[str]] = {}
+        self._versions: dict[str, list[str]] = {}
         summaries: set[str] = set()
         texts: dict[str, str] = {}
         for entry in entries:
@@ -29,6 +30,9 @@ class Links:
                     summaries.add(entry.iri)
                 self._justified(entry.iri, body, is_summary=entry.iri in summaries)
                 texts[entry.iri] = digest(body.text)
+                if body.revises:
+                    self._versions.setdefault(body.revises, []).append(entry.iri)
+                    self._versions.setdefault(entry.iri, []).append(body.revises)
                 if body.handed_from:
                     self._copies.setdefault(body.handed_from, []).append(entry.iri)
                 if body.revises and texts.get(body.revises) == texts[entry.iri]:  # filed again, leaving that behind
@@ -49,6 +53,10 @@ class Links:
     def with_dependents(self, claims: Iterable[str]) -> set[str]:
         """These claims and all that rests on them."""
         return _reached(claims, self._dependents)
+
+    def with_versions(self, claims: Iterable[str]) -> set[str]:
+        """These claims, and all that they replaced or were replaced by."""
+        return _reached(claims, self._versions)
 
     def evidence_of(self, claims: set[str]) -> set[str]:
         """The evidence of these claims."""

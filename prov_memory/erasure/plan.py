@@ -60,8 +60,8 @@ class Plan:
         self.excerpts: list[tuple[str, str]] = []
         """The scope and text of each excerpt of their own evidence."""
         self.traces = Traces()
-        self.review: set[str] = set()
-        """Claims that stay, though their own words repeat something erased, or they lose evidence or a context."""
+        self.review = self._links.with_versions(self._doomed)
+        """Claims that stay, though their words may repeat something erased, or they lose evidence or a context."""
         self._collect_traces(entries())
         self._follow_traces(entries())
         self.stand_ins: dict[str, tuple[Entry, Body]] = {}

@@ -47,7 +47,7 @@ class Handover:
 
         room = None if budget is None else positive(budget, "budget")
         with self._session.reading() as reader:
-            return capsule(reader, room)
+            return capsule(reader, room, root=self._session.root, permissions=self._session.store.permissions)
 
     def resume(self, capsule: Capsule | Mapping[str, Any] | PathName) -> Resumption:
         """Take up a hand-over: a capsule, its JSON, a file, or free text. It re-checks receipts and says what changed.

@@ -1,6 +1,6 @@
 """Which section a claim belongs in, and what a tight budget keeps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -25,12 +25,13 @@ class Item(NamedTuple):
     section: str
 
 
-def items(reader: Reader, nodes: Iterable[Node]) -> list[Item]:
+def items(reader: Reader, nodes: list[Node], noticed: Mapping[str, str]) -> Iterator[Item]:
     """Live claims with their sections, oldest first. Of captured turns, only the latest are offered."""
-    nodes = list(nodes)
     old_turns = {node.iri for node in list(filter(_is_chatter, nodes))[:-_RECENT_TURNS]}
-    claims = ((node, _with_horizon(reader.claim(node), node)) for node in nodes if node.iri not in old_turns)
-    return [Item(node, claim, "conversation" if _is_chatter(node) else _section(claim)) for node, claim in claims]
+    for node in (node for node in nodes if node.iri not in old_turns):
+        claim = reader.claim(node, notices=(noticed[node.iri],) if node.iri in noticed else ())
+        section = "conversation" if _is_chatter(node) else _section(claim)
+        yield Item(node, replace(claim, notices=claim.notices + _horizon(claim, node)), section)
 
 
 def _is_chatter(node: Node) -> bool:
@@ -38,13 +39,13 @@ def _is_chatter(node: Node) -> bool:
     return bool(captured) and node.state.status is not Status.DISPUTED
 
 
-def _with_horizon(claim: Claim, node: Node) -> Claim:
+def _horizon(claim: Claim, node: Node) -> tuple[str, ...]:
     """A label gives a stated horizon. In a capsule it also says when there is none."""
     if node.state.recheckable:
-        return replace(claim, notices=("trust while its receipts hold",))
+        return ("trust while its receipts hold",)
     if claim.possibly_laundered:
-        return replace(claim, notices=("POSSIBLY LAUNDERED: no horizon, receipt or primary source",))
-    return claim if claim.horizon else replace(claim, notices=("no horizon",))
+        return ("POSSIBLY LAUNDERED: no horizon, receipt or primary source",)
+    return () if claim.horizon else ("no horizon",)
 
 
 def _section(claim: Claim) -> str:
@@ -54,7 +55,7 @@ def _section(claim: Claim) -> str:
         "conflicts": claim.status is Status.DISPUTED,
         "directions": claim.kind is Kind.DIRECTION,
         "commitments": claim.kind is Kind.COMMITMENT,
-        "revising": claim.status is Status.STALE or claim.challenged_by or doubts & _UNSETTLED,
+        "revising": claim.status is Status.STALE or claim.notices or claim.challenged_by or doubts & _UNSETTLED,
         "decisions": claim.kind is Kind.DECISION and (guess or doubts),
         "conditional": claim.horizon or DoubtReason.CONDITIONAL in doubts,
         "hypotheses": guess or doubts or (claim.kind is Kind.HYPOTHESIS and not claim.confirmed_by),

@@ -5,8 +5,9 @@ who sets out to forge one.
 """
 
 import json
+from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +22,10 @@ from prov_memory.model.values import Doubt, Horizon, Scalar, Value
 FORMAT = "prov-memory capsule"
 VERSION = 1
 
-_TIMES = ("due", "until", "observed_at", "valid_from", "valid_until")
+S = TypeVar("S")
+_MALFORMED = (ValueError, TypeError, ArithmeticError, RecursionError, msgspec.ValidationError)
+
+_TIMES = ("at", "due", "until", "observed_at", "valid_from", "valid_until")
 
 
 class Cited(Struct, frozen=True, omit_defaults=True):
@@ -84,7 +88,27 @@ class CapsuleEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The claim as it was first written, before any hand-over."""
 
 
-def sealed(entry: CapsuleEntry) -> dict[str, Any]:
+class Ended(Struct, frozen=True):
+    """The claims that were no longer live at a time, by opaque keys. An earlier capsule may have carried them."""
+
+    at: datetime
+    claims: dict[str, Status]
+
+
+def unsealed_ended(given: object) -> Ended | None:
+    """The list of ended claims, if it is as it was sealed."""
+    return _opened(given, Ended) if isinstance(given, dict) else None
+
+
+def _opened(given: dict[str, Any], shape: type[S]) -> S | None:
+    with suppress(*_MALFORMED):
+        plain = _respelt({name: value for name, value in given.items() if name != "seal"})
+        if given.get("seal") == _seal(plain):
+            return msgspec.convert(plain, shape)
+    return None
+
+
+def sealed(entry: CapsuleEntry | Ended) -> dict[str, Any]:
     """An entry as JSON values, with its seal."""
     plain: dict[str, Any] = json.loads(msgspec.json.encode(entry))
     return plain | {"seal": _seal(plain)}
@@ -92,17 +116,13 @@ def sealed(entry: CapsuleEntry) -> dict[str, Any]:
 
 def unsealed(given: dict[str, Any]) -> CapsuleEntry | None:
     """The entry, if it is as it was sealed and is one that a store could have written."""
-    try:
-        plain = _respelt({name: value for name, value in given.items() if name != "seal"})
-        if given.get("seal") == _seal(plain):
-            entry = msgspec.convert(plain, CapsuleEntry)
+    with suppress(*_MALFORMED):
+        if entry := _opened(given, CapsuleEntry):
             require_within_limits((entry.doubts, entry.horizon, entry.reasons, entry.confirmed_by, entry.many))
-            require_within_limits(entry.handovers + 1)
+            require_within_limits((entry.handovers + 1, entry.context, entry.challenged_by))
             if entry.value:
                 entry.value.to_python()
             return entry
-    except (ValueError, TypeError, ArithmeticError, RecursionError, msgspec.ValidationError):
-        pass
     return None
 
 

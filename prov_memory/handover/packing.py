@@ -2,11 +2,12 @@
 
 import json
 from datetime import datetime
+from pathlib import Path
 
 from prov_memory.belief.node import Ground, Node, Support, earliest
 from prov_memory.belief.rules import Rules
 from prov_memory.handover import choosing
-from prov_memory.handover.entries import FORMAT, VERSION, CapsuleEntry, Cited, Reason, Voice, sealed
+from prov_memory.handover.entries import FORMAT, VERSION, CapsuleEntry, Cited, Ended, Reason, Voice, sealed
 from prov_memory.model.capsule import TITLES, Capsule
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import LIVE, DoubtReason, EvidenceType, NoteRole, ReceiptState, Status, Verb
@@ -17,17 +18,19 @@ from prov_memory.model.text import fingerprint
 from prov_memory.model.times import iso
 from prov_memory.model.values import Doubt
 from prov_memory.recall import search
+from prov_memory.recall.glance import glance
 from prov_memory.recall.reader import Reader
+from prov_memory.receipts.permissions import Permissions
 
 _ENDED = Selection(statuses=frozenset(Status) - LIVE)
 _MOST_ENDED = 10_000
-"""A capsule names, by opaque keys, the newest claims that are no longer live: an earlier one may have carried them."""
 
 
-def capsule(reader: Reader, budget: int | None) -> Capsule:
+def capsule(reader: Reader, budget: int | None, *, root: Path, permissions: Permissions) -> Capsule:
     """The live claims that the reader sees, within a budget for their Markdown."""
     live = list(search.matching(reader, Selection(statuses=LIVE)))
-    kept = choosing.fitted(choosing.items(reader, live), len(live), budget, reader.now)
+    noticed = glance(reader, live, root=root, permissions=permissions)
+    kept = choosing.fitted(list(choosing.items(reader, live, noticed)), len(live), budget, reader.now)
     packer = _Packer(reader, [item.node for item in kept])
     document = {
         "format": FORMAT,
@@ -36,13 +39,16 @@ def capsule(reader: Reader, budget: int | None) -> Capsule:
         "omitted": len(live) - len(kept),
         "claims": [sealed(packer.entry(*item)) for item in kept],
         "premises": [sealed(packer.entry(node, reader.claim(node), None)) for node in packer.background],
-        "ended": {
-            node.own_source: node.state.status.value
-            for node in reader.tables.best(None, _ENDED, reader.gate.scopes, _MOST_ENDED)
-        },
+        "ended": sealed(_ended(reader, live)),
     }
     sections = {name: Listing(item.claim for item in kept if item.section == name) for name in TITLES}
     return Capsule(reader.now, sections, len(live) - len(kept), json.dumps(document, indent=1))
+
+
+def _ended(reader: Reader, live: list[Node]) -> Ended:
+    believed = {node.own_source for node in live}
+    newest = reader.tables.best(None, _ENDED, reader.gate.scopes, _MOST_ENDED)
+    return Ended(reader.now, {n.own_source: n.state.status for n in reversed(newest) if n.own_source not in believed})
 
 
 class _Packer:

@@ -1,6 +1,6 @@
 """`resume`: take up a hand-over, and say what has changed since it was written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,13 +10,14 @@ from prov_memory.belief.fold import ground_of
 from prov_memory.belief.node import Node
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError, NotFoundError
-from prov_memory.handover.entries import CapsuleEntry, Reason, unsealed
+from prov_memory.handover import copies
+from prov_memory.handover.entries import CapsuleEntry, Ended, Reason, unsealed
 from prov_memory.handover.unpacking import Unpacked
 from prov_memory.model import echo, limits
 from prov_memory.model.capsule import Resumption
 from prov_memory.model.draft import Draft, draft
 from prov_memory.model.enums import DoubtReason, Kind, Method, ReceiptState, Source, Status, Verb
-from prov_memory.model.records import Addendum, Check, Revision, Rule, Statement
+from prov_memory.model.records import Addendum, Check, Rule, Statement
 from prov_memory.model.result import Listing
 from prov_memory.model.text import digest, one_line
 from prov_memory.model.values import Doubt, Horizon
@@ -36,9 +37,9 @@ _FREE_TEXT = "from a free-text hand-over"
 def resume(session: Session, unpacked: Unpacked) -> Resumption:
     """Write what this store lacks as one change, then check the receipts."""
     with session.writing() as writer:
-        arrival = _Arrival(writer)
+        arrival = _Arrival(writer, unpacked.ended)
         said = arrival.entries(unpacked.claims, unpacked.premises) | dict(arrival.notes(unpacked.notes))
-        ended = arrival.outdate(unpacked.ended)
+        ended = copies.end(writer, unpacked.ended) if unpacked.ended else []
         writer.finish()
         arrival.keep_disputes_in_mind()
     report = check(session, everything=False, rerun=False, budget_s=None)
@@ -56,8 +57,8 @@ def resume(session: Session, unpacked: Unpacked) -> Resumption:
 class _Arrival:
     """Finds or writes a claim here for each part of a hand-over."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, ended: Ended | None) -> None:
+        self._writer, self._ended = writer, ended
         writer.foreign = True
         self._here: dict[str, Node] = {}
         """The claim here for each entry, by the entry's IRI."""
@@ -87,23 +88,14 @@ class _Arrival:
             if known := self._known(entry):
                 self._here[entry.iri] = known
                 self._add_doubts(known, entry.doubts)
+                if copies.is_copy(self._writer, known) and known.state.status.is_live:
+                    copies.follow(self._writer, known, entry)
         new = [entry for entry in sound if entry.iri not in self._here]
         self._write_in_order(new)
         for entry in new:
             self._complete(entry)
         found = ((self._here[e.iri], e.status) if e else (flagged[id(given)], None) for given, e in read[: len(claims)])
         return {node.iri: status for node, status in found}
-
-    def outdate(self, ended: Mapping[str, Status]) -> list[str]:
-        """Make stale the copies, from earlier capsules, of claims that the sender no longer believes."""
-        writer, outdated = self._writer, []
-        for key, status in ended.items():
-            doubt = Doubt(DoubtReason.REVISING, f"it is {status} where it came from")
-            for node in writer.fold.nodes(writer.tables.linked(key, Link.HANDED)):
-                if node.scope == writer.scope and node.state.status.is_live and doubt not in node.state.doubts:
-                    writer.add(Addendum(claim=node.iri, doubts=(doubt,), horizon=Horizon(writer.now)))
-                    outdated.append(node.iri)
-        return outdated
 
     def keep_disputes_in_mind(self) -> None:
         """A claim whose rival did not arrive, or not as it was, has not won."""
@@ -128,7 +120,7 @@ class _Arrival:
             for premise in (iri for reason in entry.reasons for iri in reason.premises) if entry else ():
                 resting.setdefault(premise, []).append(given)
             if self._barred(given["text"], entry.by if entry else None) or (
-                entry and any(node.erased for node in self._copies(entry))
+                entry and any(node.erased for node in self._namesakes(entry))
             ):
                 pending.append(given)
         erased: set[int] = set()
@@ -138,7 +130,7 @@ class _Arrival:
                 pending += resting.get(str(given.get("iri")), ())
         return erased
 
-    def _copies(self, entry: CapsuleEntry) -> list[Node]:
+    def _namesakes(self, entry: CapsuleEntry) -> list[Node]:
         """The claim itself, and its copies from earlier hand-overs, as far as this handle sees them."""
         writer = self._writer
         nodes = writer.fold.nodes(
@@ -149,9 +141,11 @@ class _Arrival:
     def _known(self, entry: CapsuleEntry) -> Node | None:
         """The claim that is here already. If it was withdrawn here, it stays withdrawn."""
         same = (
-            each for each in self._copies(entry) if (each.claim.text, each.claim.source) == (entry.text, entry.source)
+            each
+            for each in self._namesakes(entry)
+            if (each.claim.text, each.claim.source) == (entry.text, entry.source)
         )
-        return next(same, None)
+        return next((each for each in same if not copies.is_outlived(each, self._ended)), None)
 
     def _add_doubts(self, node: Node, doubts: tuple[Doubt, ...]) -> None:
         lacking = tuple(doubt for doubt in doubts if doubt not in node.state.doubts)
@@ -195,8 +189,7 @@ class _Arrival:
         }
         if opposed := opposed - {node.iri, *node.state.contradicts}:
             writer.add(Addendum(claim=node.iri, contradicts=tuple(sorted(opposed))))
-        for voice in entry.confirmed_by:
-            writer.add(Revision(verb=Verb.CONFIRM, source=voice.source, by=voice.by, claims=(node.iri,)))
+        copies.follow(writer, node, entry)
         if entry.many and entry.predicate and not writer.fold.rules.declaration(node.scope, entry.predicate):
             voice = entry.many
             writer.add(Rule(verb=Verb.DECLARE, source=voice.source, by=voice.by, predicate=entry.predicate, many=True))

@@ -7,16 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
-
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
-from prov_memory.handover.entries import FORMAT, VERSION
+from prov_memory.handover.entries import FORMAT, VERSION, Ended, unsealed_ended
 from prov_memory.model import limits
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.decoding import reading_errors, text_stream
-from prov_memory.model.enums import Status
-from prov_memory.model.text import quoted, storable
+from prov_memory.model.text import quoted
 
 _FILE_NAME = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:json|md|txt)", re.IGNORECASE)
 _FENCE = re.compile(r"```(?:json)?\s*+(?=\{)", re.IGNORECASE)
@@ -32,7 +29,7 @@ class Unpacked(NamedTuple):
     claims: list[dict[str, Any]]
     premises: list[dict[str, Any]]
     notes: list[str]
-    ended: Mapping[str, Status]
+    ended: Ended | None
 
 
 def unpack(given: object) -> Unpacked:
@@ -47,7 +44,7 @@ def unpack(given: object) -> Unpacked:
         text = given.removeprefix("\ufeff").strip()
         text = text[fence.end() :].removesuffix("```") if (fence := _FENCE.match(text)) else text
         if not text.startswith("{") and f'"{FORMAT}"' not in text:
-            return Unpacked([], [], _notes(text), {})
+            return Unpacked([], [], _notes(text), None)
         given = _parsed(text)
     if not isinstance(given, Mapping):
         raise InvalidInputError(f"resume takes a capsule, its JSON, the path of a file or text, not {quoted(given)}")
@@ -57,7 +54,7 @@ def unpack(given: object) -> Unpacked:
         version = quoted(given.get("version"))
         fix = "upgrade prov-memory" if isinstance(given.get("version"), int) else _AGAIN
         raise InvalidInputError(f"the capsule has version {version}, and this reads {VERSION}; {fix}")
-    return Unpacked(_entries(given, "claims"), _entries(given, "premises"), [], _ended(given))
+    return Unpacked(_entries(given, "claims"), _entries(given, "premises"), [], unsealed_ended(given.get("ended")))
 
 
 def _names_a_file(text: str) -> bool:
@@ -90,14 +87,6 @@ def _entries(capsule: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
         if not (isinstance(entry, dict) and isinstance(entry.get("text"), str) and entry["text"].strip()):
             raise InvalidInputError(f'the capsule is damaged: entry {number} of "{name}" has no text; {_AGAIN}')
     return entries
-
-
-def _ended(capsule: Mapping[str, Any]) -> dict[str, Status]:
-    try:
-        ended = msgspec.convert(capsule.get("ended", {}), dict[str, Status])
-    except (msgspec.ValidationError, UnicodeError):
-        raise InvalidInputError(f'the capsule is damaged: "ended" is not a table of statuses; {_AGAIN}') from None
-    return {storable(key): status for key, status in ended.items() if not status.is_live}
 
 
 def _notes(text: str) -> list[str]:

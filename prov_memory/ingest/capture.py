@@ -72,7 +72,7 @@ def ingest(
 
 
 def _without_echoes(session: Session, parts: Iterable[Turn | Skipped]) -> Iterator[Turn | Skipped]:
-    """Leave out what we recalled ourselves. A tool's result, or JSON, with any of it in is ours as a whole."""
+    """Leave out what we recalled ourselves. What cannot be told apart from it is a model's."""
 
     def words_of(address: str) -> str | None:
         with session.reading() as reader:
@@ -84,7 +84,7 @@ def _without_echoes(session: Session, parts: Iterable[Turn | Skipped]) -> Iterat
             yield part
             continue
         yield Skipped(part.where, "recalled memory")
-        if rest.text and part.channel is not Channel.TOOL and '"label":' not in rest.text:
+        if rest.text:
             yield replace(part, text=rest.text, channel=part.channel if rest.clean else Channel.ASSISTANT)
 
 

@@ -1,7 +1,7 @@
 """Recognising our own output when it comes back as input. Captured again, a guess would return as a person's words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from prov_memory.model.text import one_line
@@ -11,12 +11,20 @@ _LABEL = re.compile(rf"\[(?:human|relayed|tool|model){_DOT}[^\[\]]{{1,4000}}?(?<
 _BLOCK = re.compile(r".*+(?:\r?\n {4}.*+)*+")
 _GAP = re.compile(r"[\s>]*+")
 _NOTHING = re.compile(r"\s*+(?:Nothing known\.|\([\d,]+ more claims? did not fit\.\))\s*+")
-_FRAME = re.compile(
-    r"^[ \t>│├└─-]*+(?:\([\d,]+ more claims? did not fit\.\)|[\d,]+ claims? left out\.|# Hand-over of \d{4}-.*"
-    r"|conflict RA[\w-]{10} · .*|\((?:evidence · .*|see RA[\w-]{10} above\)|a premise outside your view\)))?\r?$",
-    re.MULTILINE,
+_AROUND_CLAIMS = (
+    r"\([\d,]+ more claims? did not fit\.\)|[\d,]+ claims? (?:left out\.|affected:)|and [\d,]+ more.*",
+    r"# Hand-over of \d{4}-.*|conflict RA[\w-]{10} · .*|change CH[\w-]{10} · .*|Not applied, and kept as .*",
+    r"\d{4}-\d\d-\d\d(?: \d\d:\d\dZ)? · .*|\((?:evidence · .*|see RA[\w-]{10} above\)|a premise outside your view\))",
 )
+_FRAME = re.compile(rf"^[ \t>│├└─-]*+(?:{'|'.join(_AROUND_CLAIMS)})?\r?$", re.MULTILINE)
 _HEADING = re.compile(r"^## .*+(?=\r?\n- \[(?:human|relayed|tool|model) · )", re.MULTILINE)
+_REPORT = re.compile(
+    r"^(?:[\d,]+ hold, [\d,]+ stale, |Resumed [\d,]+ claims?\. |[\d,]+ claims? at \d{4}-)", re.MULTILINE
+)
+_IN_JSON = re.compile(r'"(?:label|text)": ?"$')
+_WRAPPING = re.compile(r"</?[\w-]*+ ?>?")
+_SURE = 3  # words of a claim that must follow its label for a different continuation to count as a garbled copy
+_TELLING = 12  # characters; a shorter claim turns up in any text
 
 
 class Rest(NamedTuple):
@@ -24,13 +32,14 @@ class Rest(NamedTuple):
 
     text: str
     clean: bool
-    """False if a recalled claim's words are still in it, so that it cannot be taken for anybody else's."""
+    """False if it may still hold words of ours, so that it cannot be taken for anybody else's."""
 
 
 def without_echoes(text: str, words_of: Callable[[str], str | None]) -> Rest | None:
     """Cut each label, with its claim's words, and the lines that we put around claims. None if nothing is ours.
 
     `words_of` gives the text of the claim with an id. Where it has none, the cut runs to the end of the indented lines.
+    Nothing is left of our JSON, in which a claim's words are apart from its label.
     """
     if _NOTHING.fullmatch(text):
         return Rest("", clean=True)
@@ -39,11 +48,15 @@ def without_echoes(text: str, words_of: Callable[[str], str | None]) -> Rest | N
     text, kept, recalled, end = _HEADING.sub("", text), [], set(), 0
     while label := _LABEL.search(text, end):
         kept.append(text[end : label.start()])
+        if _IN_JSON.search(kept[-1][-12:]):
+            return Rest("", clean=True)
         end = _end_of_claim(text, label.end(), words := words_of(label["id"]))
         recalled.add(one_line(words or ""))
     rest = re.sub(r"\n\s*\n", "\n\n", _FRAME.sub("", "".join(kept) + text[end:])).strip()
     flat = one_line(rest)
-    return Rest(rest, clean=not any(words in flat for words in recalled if words))
+    if not any(map(str.isalnum, _WRAPPING.sub("", flat))):
+        return Rest("", clean=True)
+    return Rest(rest, not _REPORT.search(rest) and not any(len(each) >= _TELLING and each in flat for each in recalled))
 
 
 def _end_of_claim(text: str, start: int, words: str | None) -> int:
@@ -52,14 +65,23 @@ def _end_of_claim(text: str, start: int, words: str | None) -> int:
     end = start
     for number, word in enumerate((words or "").split()):
         gap = _GAP.match(text, end)
-        places = [place for place in (gap.end() if gap else end, end + 1) if text.startswith(word, place)]
+        places = [place for place in (gap.end() if gap else end, end + 1) if _has_word(text, word, place)]
         if not places:  # only the label was quoted; or the words were cut short or escaped, and their end is not known
-            return max(block_end, end) if number else start
+            return max(block_end, end) if number >= _SURE else start
         end = places[0] + len(word)
     return end if words else block_end
+
+
+def _has_word(text: str, word: str, place: int) -> bool:
+    return text.startswith(word, place) and not text[place + len(word) : place + len(word) + 1].isalnum()
 
 
 def echoed(text: str) -> tuple[str, str] | None:
     """If `text` starts with a label: the id in it, and the words after it."""
     match = _LABEL.match(text)
     return (match["id"], text[match.end() :].strip()) if match else None
+
+
+def labelled(text: str) -> Iterator[tuple[str, str]]:
+    """The id in each label of a text, and the start of what follows that label."""
+    return ((match["id"], text[match.end() : match.end() + 80]) for match in _LABEL.finditer(text))

@@ -43,7 +43,7 @@ def change(reader: Reader, address: str) -> Change | None:
     acts = [entry.body for entry in entries if isinstance(entry.body, records.Act)]
     written = [entry for entry in entries if isinstance(entry.body, records.Statement)]
     if any(getattr(entry.body, "handovers", None) for entry in written):
-        acts = []  # confirmations and rules that came along in a capsule are not what the change did
+        acts = []  # revisions and rules that came along in a capsule are not what the change did
     about = _claim_of(acts[0]) if acts else written[0].iri if written else getattr(entries[-1].body, "claim", None)
     node = reader.visible(about) if about else None
     affected = set(reader.tables.restated_at(envelope.recorded_at)) - {about}

@@ -3,20 +3,20 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from prov_memory.belief.authority import stake
 from prov_memory.belief.fold import ground_of
-from prov_memory.belief.node import Node, identity
+from prov_memory.belief.node import Node, earliest, identity
 from prov_memory.errors import InvalidInputError, ProvMemoryError
 from prov_memory.model import limits
 from prov_memory.model.certainty import Overstatement, overstatement
 from prov_memory.model.claim import Claim
 from prov_memory.model.draft import Draft, draft
-from prov_memory.model.echo import echoed
+from prov_memory.model.echo import echoed, labelled
 from prov_memory.model.enums import DoubtReason, Method, ReceiptState, Source, Status
 from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress, tracked
@@ -93,11 +93,15 @@ def _refuse_comebacks(writer: Writer, statement: Statement, scope: str) -> None:
     guessed = statement.source is Source.MODEL
     if guessed and is_barred(writer.tables, scope, statement):
         raise InvalidInputError("these words were erased from this scope, and a model cannot bring them back")
-    recalled = writer.reader.record(echo[0]) if not guessed and (echo := echoed(statement.text)) else None
-    if recalled and isinstance(recalled.body, Statement) and recalled.body.source is Source.MODEL:
-        raise InvalidInputError(
-            f"this is recall's line for the guess {id_of(recalled.iri)}; to vouch for it, use confirm"
-        )
+    for address, words in () if guessed or statement.message or statement.handed_from else labelled(statement.text):
+        recalled = writer.reader.record(address)
+        claim = recalled.body if recalled else None
+        if (
+            isinstance(claim, Statement)
+            and claim.source is Source.MODEL
+            and words.split()[:1] == claim.text.split()[:1]
+        ):
+            raise InvalidInputError(f"this holds recall's line for the guess {address}; to vouch for it, use confirm")
 
 
 def repeated(writer: Writer, statement: Statement, scope: str) -> Node | None:
@@ -152,9 +156,8 @@ def _add_to(writer: Writer, node: Node, statement: Statement, observed: list[Obs
     if node.iri in statement.contradicts:
         raise InvalidInputError(f"this repeats claim {id_of(node.iri)}, so it cannot also contradict it")
     premises = tuple(premise for premise in statement.premises if premise != node.iri)
-    stated = statement.horizon.until if statement.horizon else None
-    if _adds_support(node, premises, observed, stated):
-        until = stated or _carried_horizon(node, writer.now)
+    until = _horizon_of_repeat(writer, node, statement, premises, observed)
+    if _adds_support(node, premises, observed, until):
         evidence = writer.evidence(_distinct(observed), node.scope)
         seen = statement.observed_at
         writer.add(
@@ -184,7 +187,7 @@ def _nearer(node: Node, stated: Horizon | None) -> Horizon | None:
 
 def _adds_support(node: Node, premises: tuple[str, ...], observed: list[Observed], until: datetime | None) -> bool:
     source = node.claim.source
-    if source is not Source.MODEL and until and node.until and until > node.until:
+    if source is not Source.MODEL and node.until and (until is None or until > node.until):
         return True  # a person or a tool can vouch for longer; a model cannot by saying so again
     if not premises and not observed:
         return source.is_person and node.state.status is Status.UNSUPPORTED
@@ -195,6 +198,19 @@ def _adds_support(node: Node, premises: tuple[str, ...], observed: list[Observed
     )
 
 
-def _carried_horizon(node: Node, now: datetime) -> datetime | None:
-    """New grounds keep the claim's horizon, unless it has passed and they are not a model's."""
-    return node.until if node.until and (node.until > now or node.claim.source is Source.MODEL) else None
+def _horizon_of_repeat(
+    writer: Writer, node: Node, statement: Statement, premises: tuple[str, ...], observed: list[Observed]
+) -> datetime | None:
+    """Until when a repeat vouches for its claim.
+
+    A model gets no longer without primary evidence. Evidence that a person or a tool has seen again, after the horizon
+    passed, is trusted for as long as the claim was at first.
+    """
+    stated, first = statement.horizon.until if statement.horizon else None, node.claim.horizon
+    if statement.source is Source.MODEL:
+        grounded = observed or any(premise.state.sources for premise in writer.fold.nodes(premises))
+        return (stated or node.until) if grounded else earliest(stated, node.until)
+    if stated or not (observed and node.until and node.until <= writer.now):
+        return stated or node.until
+    span = first.until - node.envelope.recorded_at if first and first.until else None
+    return writer.now + span if span and span > timedelta(0) else None

@@ -15,7 +15,7 @@ from prov_memory.model.claim import ClaimRef
 from prov_memory.model.draft import DEFAULT_KIND, draft
 from prov_memory.model.enums import Kind, NoteRole, Source, Status, Verb
 from prov_memory.model.names import id_of
-from prov_memory.model.text import clipped, optional
+from prov_memory.model.text import clipped, inline, optional
 from prov_memory.model.times import iso, optional_instant
 from prov_memory.rdf import shacl
 from prov_memory.writing.actor import Actor
@@ -48,7 +48,11 @@ def substitute(actor: Actor, verb: Verb, claim: ClaimRef, text: object, fields: 
     if verb is Verb.CORRECT and new.envelope.change == writer.change:
         period = _taken_over(old, starts, statement.valid_until)
     actor.revise(verb, [old], other=new.iri, **period)
-    return actor.done()
+    change = actor.done()
+    if change.claim and old.claim.predicate and not new.claim.predicate:
+        notice = f'no value was given, so it is compared with no other claim about "{inline(old.claim.predicate, 40)}"'
+        return replace(change, claim=replace(change.claim, notices=(notice,)))
+    return change
 
 
 def _taken_over(old: Node, starts: datetime | None, ends: datetime | None) -> dict[str, Any]:

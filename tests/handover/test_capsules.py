@@ -255,16 +255,47 @@ def test_fifty_rotations_and_a_hedge_stripping_summariser_launder_nothing(mixed,
     memory.close()
 
 
-def test_a_later_capsule_outdates_what_an_earlier_one_brought(memory, successor):
-    blue = memory.remember("Use blue.", source="human", kind="direction")
+def test_a_later_capsule_ends_what_an_earlier_one_brought(memory, successor):
+    colour = {"subject": "deploys", "predicate": "cluster", "source": "human"}
+    blue = memory.remember("Use blue.", kind="direction", value="blue", **colour)
     memory.remember("Blue needs more room.", source="model", derived_from=blue)
+    first = memory.capsule()
+    successor.resume(first)
+    green = memory.correct(blue, "Use green.", value="green", source="human", reason="a slip").claim
+    edited = memory.capsule().to_dict()
+    edited["ended"]["claims"] |= {"another": "retracted"}
+    edited["claims"] = []
+    assert successor.resume(edited).changed == []
+    assert {claim.text for claim in successor.resume(memory.capsule()).changed} == {blue.text, "Blue needs more room."}
+    successor.resume(first)
+    assert [(claim.text, claim.status) for claim in successor.recall()] == [("Use green.", "active")]
+    memory.supersede(green, "Use red.", value="red", source="human", reason="green is full")
+    assert [(claim.text, claim.status) for claim in successor.resume(memory.capsule()).changed] == [
+        (green.text, "expired")
+    ]
+    assert successor.conflicts() == [] and successor.verify().ok
+
+
+def test_a_copy_follows_its_senders_narrowing_confirmation_and_revert(memory, successor):
+    person = {"source": "human", "reason": "I know"}
+    direction, guess = memory.remember("Use pnpm.", source="human"), memory.remember("It is DNS.", source="model")
     successor.resume(memory.capsule())
-    memory.correct(blue, "Use green.", source="human", reason="a slip")
-    changed = successor.resume(memory.capsule()).changed
-    assert {claim.text for claim in changed} == {"Use blue.", "Blue needs more room."}
-    assert "it is corrected where it came from" in by_text(changed)["Use blue."].label
-    assert [claim.text for claim in successor.claims(status="active")] == ["Use green."]
-    assert successor.resume(memory.capsule()).changed == [] and successor.verify().ok
+    memory.narrow(direction, context="the front end", **person)
+    memory.confirm(guess, **person)
+    assert [(c.context, c.confirmed_by) for c in successor.resume(memory.capsule()).claims] == [
+        ("the front end", ()),
+        (None, ("alice",)),
+    ]
+    retraction = memory.retract(guess, **person)
+    successor.resume(memory.capsule())
+    assert successor.recall("DNS") == []
+    memory.revert(retraction, **person)
+    assert successor.resume(memory.capsule()).changed == [] and len(successor.recall("DNS")) == 1
+
+
+def test_a_fact_whose_file_was_just_edited_is_not_established(mixed, tmp_path):
+    (tmp_path / "config.yaml").write_text("timeout: 60\n")
+    assert "no longer in the file" in by_text(mixed.capsule().sections["revising"])["timeout: 30"].label
 
 
 def test_a_challenge_and_a_one_sided_dispute_arrive_as_doubts(mixed, successor):

@@ -132,6 +132,8 @@ def test_no_form_of_our_output_brings_a_guess_back_in_another_class(memory, role
     memory.remember("The database is sound.", source="model", contradicts=guess)
     line = str(memory.get(guess))
     forms = [memory.capsule().to_json(), json.dumps(memory.recall().to_dict()), str(memory.conflicts())]
+    forms += [f"<memory>\n{line}\n</memory>", repr(guess), str(memory.resume("A note."))]
+    forms += [str(memory.retract(guess, source="model", reason="It is the balancer.")), str(memory.history(guess))]
     forms += [textwrap.fill(line, width) for width in (40, 60)] + [textwrap.indent(line, "> "), f"{guess.text} {line}"]
     for form in forms:
         memory.ingest([{"role": role, "content": form}], user_is_human=True)
@@ -141,11 +143,16 @@ def test_no_form_of_our_output_brings_a_guess_back_in_another_class(memory, role
 def test_a_person_can_answer_a_recalled_line_and_a_tool_can_use_our_words(memory):
     guess = memory.remember("Restore the database.", source="model")
     said = [f"{guess} <- NO. Never do that.", f"You said {guess.label} but that is wrong."]
+    said += [f"{guess.label} Restore nothing.", f'{memory.remember("ok", source="human")}\nSet "label": "token".']
     turns = [{"role": "user", "content": text} for text in said] + [
         {"role": "tool", "content": "1 hit:\nNothing known."}
     ]
+    turns.append({"role": "tool", "content": f"FAILED test_pay\n{guess}"})
     assert [(claim.source, claim.text) for claim in memory.ingest(turns, user_is_human=True).claims] == [
         ("human", "<- NO. Never do that."),
         ("human", "You said  but that is wrong."),
+        ("human", "Restore nothing."),
+        ("human", 'Set "label": "token".'),
         ("tool", "1 hit:\nNothing known."),
+        ("tool", "FAILED test_pay"),
     ]

@@ -356,3 +356,9 @@ def test_a_look_up_that_found_nothing_does_not_erase_a_scope(memory):
     with pytest.raises(InvalidInputError, match="not None"):
         memory.erase(subject=None, scope="default", reason="asked")
     assert memory.recall() == [claim]
+
+
+def test_what_an_erased_claim_replaced_is_listed(memory):
+    first = memory.remember("I have diabetes.", source="human")
+    second = memory.correct(first, "It is type 2.", **PERSON).claim
+    assert [claim.id for claim in memory.erase(second, reason="asked").review] == [first.id]

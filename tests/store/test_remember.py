@@ -261,5 +261,28 @@ def test_recalls_own_line_for_a_guess_cannot_be_stored_as_anything_stronger(memo
     guess = memory.remember("The database is corrupt.", source="model")
     with pytest.raises(InvalidInputError, match="use confirm"):
         memory.remember(str(guess), source="tool", evidence=ToolOutput("recall", str(guess)))
+    with pytest.raises(InvalidInputError, match="use confirm"):
+        memory.remember(f"Notes:\n- {guess}", source="human")
     memory.retract(guess, source="human", reason="it is not")
     assert "copy of retracted" in memory.remember(str(guess), source="model").label
+
+
+def test_a_passed_horizon_is_renewed_by_evidence_and_never_by_another_guess(memory, clock):
+    seen, guess = (
+        write(memory, "tool", horizon=clock.ahead(days=2)),
+        write(memory, "model", horizon=clock.ahead(days=2)),
+    )
+    clock.advance(days=3)
+    another, later = write(memory, "model", "another guess"), clock.ahead(days=9)
+    assert write(memory, "model", derived_from=another, horizon=later).status == "stale"
+    renewed = write(memory, "tool")
+    assert (renewed.id, renewed.status) == (seen.id, "active") and clock.ahead(days=1) < renewed.horizon.until < later
+    assert (write(memory, "model", derived_from=seen, horizon=later).id, memory.get(guess).status) == (
+        guess.id,
+        "active",
+    )
+
+
+def test_replacing_a_triple_without_a_value_says_that_nothing_is_compared(memory):
+    claim = memory.remember("Berlin.", source="human", subject="Sam", predicate="city", value="Berlin")
+    assert "no value was given" in str(memory.correct(claim, "Paris.", source="human", reason="a slip"))
