@@ -16,7 +16,7 @@ from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
 from prov_memory.belief.status import Group, reshape
 from prov_memory.belief.tables import BeliefTables, Link
 from prov_memory.model import records
-from prov_memory.model.enums import COSTLY, LOCAL, Status, Verb
+from prov_memory.model.enums import RECHECKABLE, Status, Verb
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Entry, Revision, Rule
 from prov_memory.model.text import digest
@@ -28,7 +28,7 @@ def ground_of(iri: str, reading: Reading) -> Ground:
     """A piece of evidence as belief sees it."""
     source = digest(reading.evidence_type.value, reading.locator)
     sight = digest(source, reading.fingerprint, reading.unread)
-    recheckable = not reading.unread and reading.evidence_type in LOCAL | COSTLY
+    recheckable = not reading.unread and reading.evidence_type in RECHECKABLE
     return Ground(iri, None if reading.unread else source, sight, reading.branch, recheckable)
 
 

@@ -9,7 +9,7 @@ from prov_memory.model import limits
 from prov_memory.model.enums import Action, Basis, Method, Problem, ReceiptState, Source, Status, Verb
 from prov_memory.model.names import name_key
 from prov_memory.model.records import Envelope, Statement
-from prov_memory.model.text import clipped, digest, folded
+from prov_memory.model.text import bare_words, clipped, digest
 from prov_memory.model.values import Doubt, Horizon
 
 
@@ -186,6 +186,12 @@ class Node(Struct, eq=False):
         return self.erased or bool(self.marked(Verb.CORRECT, Verb.RETRACT))
 
     @property
+    def successors(self) -> list[str]:
+        """The claims that replaced it: by a verb, oldest first, then by a later observation."""
+        by_verb = [mark.other for mark in self.marked(Verb.CORRECT, Verb.SUPERSEDE) if mark.other]
+        return [*by_verb, self.state.succession.other] if self.state.succession else by_verb
+
+    @property
     def vouched(self) -> bool:
         """Whether a person confirmed it."""
         return any(mark.source.is_person for mark in self.marked(Verb.CONFIRM))
@@ -229,4 +235,4 @@ def identity(claim: Statement, scope: str, principal: str, subject: str | None) 
 
 def wording(scope: str, text: str) -> str:
     """Equal for claims of one scope that have the same words, whatever their class."""
-    return digest(scope, folded(text).rstrip(".!"))
+    return digest(scope, bare_words(text))

@@ -67,6 +67,24 @@ def _replaced_at(node: Node) -> datetime | None:
     return earliest(*ends, node.state.succession.ends_at if node.state.succession else None)
 
 
+def supports_left(node: Node, lookup: Lookup) -> list[Support]:
+    """The justifications of a claim that still hold it up, stale ones included."""
+    return [support for support in node.state.supports if not _fatal_flaw(support, lookup)]
+
+
+def _fatal_flaw(support: Support, lookup: Lookup) -> Flaw | None:
+    if support.withdrawn:
+        return Flaw()
+    for ground in support.grounds:
+        if ground.state is ReceiptState.LOST:
+            return Flaw(evidence=ground.iri)
+    for iri in support.premises:
+        premise = lookup(iri)
+        if not (premise and premise.state.bears):
+            return Flaw(premise=iri, status=premise.state.status if premise else None)
+    return None
+
+
 class Group:
     """Claims that are evaluated together."""
 
@@ -143,22 +161,10 @@ class Group:
             return False
         return all(ground.state is ReceiptState.HELD for ground in support.grounds)
 
-    def _fatal_flaw(self, support: Support) -> Flaw | None:
-        if support.withdrawn:
-            return Flaw()
-        for ground in support.grounds:
-            if ground.state is ReceiptState.LOST:
-                return Flaw(evidence=ground.iri)
-        for iri in support.premises:
-            premise = self._lookup(iri)
-            if not (premise and premise.state.bears):
-                return Flaw(premise=iri, status=premise.state.status if premise else None)
-        return None
-
     def _flaw(self, node: Node, *, fatal: bool) -> Flaw | None:
         if fatal:
-            return self._fatal_flaw(node.state.supports[0])
-        for support in self._left(node):
+            return _fatal_flaw(node.state.supports[0], self._lookup)
+        for support in supports_left(node, self._lookup):
             for ground in support.grounds:
                 if ground.state is ReceiptState.STALE:
                     return Flaw(evidence=ground.iri)
@@ -168,9 +174,6 @@ class Group:
                 if premise.state.status is not Status.ACTIVE:
                     return Flaw(premise=premise.iri, status=premise.state.status)
         return None
-
-    def _left(self, node: Node) -> list[Support]:
-        return [support for support in node.state.supports if not self._fatal_flaw(support)]
 
     def _premises(self, iris: Iterable[str]) -> list[Node]:
         return [node for iri in iris if (node := self._lookup(iri))]
@@ -184,17 +187,18 @@ class Group:
         while True:
             changed = False
             for node in nodes:
-                inherited = self._sources(node), self._doubts(node)
+                left = supports_left(node, self._lookup)
+                inherited = self._sources(node, left), self._doubts(node)
                 changed |= inherited != (node.state.sources, node.state.doubts)
                 node.state.sources, node.state.doubts = inherited
-                changed |= heritage.inherit(node, [(each, self._premises(each.premises)) for each in self._left(node)])
+                changed |= heritage.inherit(node, [(each, self._premises(each.premises)) for each in left])
             if not (circular and changed):
                 return
 
-    def _sources(self, node: Node) -> tuple[str, ...]:
+    def _sources(self, node: Node, supports: list[Support]) -> tuple[str, ...]:
         if not node.state.status.is_live:
             return ()
-        left = [support for support in self._left(node) if support.premises or support.grounds]
+        left = [support for support in supports if support.premises or support.grounds]
         if not left:
             return () if node.claim.source is Source.MODEL else (node.own_source,)
         sources = {ground.source for support in left for ground in support.grounds if ground.source}

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.plan import Entries, Plan
 from prov_memory.errors import StoreError
-from prov_memory.model.enums import COSTLY, LOCAL, NoteRole, ReceiptState
+from prov_memory.model.enums import RECHECKABLE, NoteRole, ReceiptState
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress
@@ -74,7 +74,7 @@ def destroy(session: Session, tables: Tables, plan: Plan, reason: str, progress:
 def _stop_trusting_receipts(writer: Writer, plan: Plan) -> None:
     """A claim that stays has lost its receipt, which no check could ever find moved. So it is stale from now on."""
     for entry, _ in plan.stand_ins.values():
-        if isinstance(entry.body, Reading) and entry.body.evidence_type in LOCAL | COSTLY:
+        if isinstance(entry.body, Reading) and entry.body.evidence_type in RECHECKABLE:
             nodes = writer.fold.nodes(plan.review.intersection(writer.tables.linked(entry.iri, Link.EVIDENCE)))
             if any(g.iri == entry.iri and g.state is ReceiptState.HELD for node in nodes for g in node.grounds):
                 writer.add(Check(evidence=(entry.iri,), state=ReceiptState.STALE), entry.envelope.scope)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from prov_memory.belief.node import Ground, Node, Support, earliest
 from prov_memory.belief.rules import Rules
+from prov_memory.belief.status import supports_left
 from prov_memory.handover import choosing
 from prov_memory.handover.entries import FORMAT, VERSION, CapsuleEntry, Cited, Ended, Reason, Voice, sealed
 from prov_memory.model.capsule import TITLES, Capsule
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import LIVE, DoubtReason, EvidenceType, NoteRole, ReceiptState, Status, Verb
+from prov_memory.model.enums import LIVE, DoubtReason, EvidenceType, NoteRole, Status, Verb
 from prov_memory.model.evidence import Reading
 from prov_memory.model.filters import Selection
 from prov_memory.model.result import Listing
@@ -60,23 +61,15 @@ class _Packer:
         everything = list(nodes)
         for node in everything:
             standing = node.state.standing
-            needed = [premise for support in self._standing(node) for premise in support.premises]
+            needed = [premise for support in supports_left(node, reader.tables.node) for premise in support.premises]
             for iri in [*needed, *([standing.other] if standing and standing.result is Status.DISPUTED else [])]:
                 if iri not in self._packed and (other := reader.visible(iri)):
                     self._packed.add(iri)
                     everything.append(other)
         self.background = sorted(everything[len(nodes) :], key=lambda node: node.envelope.order)
 
-    def _standing(self, node: Node) -> list[Support]:
-        def stands(support: Support) -> bool:
-            premises = map(self._reader.tables.node, support.premises)
-            lost = any(ground.state is ReceiptState.LOST for ground in support.grounds)
-            return not support.withdrawn and not lost and all(each and each.state.bears for each in premises)
-
-        return list(filter(stands, node.state.supports))
-
     def entry(self, node: Node, claim: Claim, section: str | None) -> CapsuleEntry:
-        written, supports = node.claim, self._standing(node)
+        written, supports = node.claim, supports_left(node, self._reader.tables.node)
         declared = self._rules.declaration(node.scope, written.predicate) if written.predicate else None
         doubts, until = claim.doubts, None
         if any(premise not in self._packed for support in supports for premise in support.premises):

@@ -79,9 +79,10 @@ class _Arrival:
 
     def entries(self, claims: list[dict[str, Any]], premises: list[dict[str, Any]]) -> dict[str, Status | None]:
         """Take in all entries. Gives the IRI here of each of `claims`, with the status that its entry had."""
-        erased = self._erased([*claims, *premises])
-        claims, premises = ([given for given in some if id(given) not in erased] for some in (claims, premises))
         read = [(given, unsealed(given)) for given in (*claims, *premises)]
+        erased = self._erased(read)
+        read = [(given, entry) for given, entry in read if id(given) not in erased]
+        claims = [given for given in claims if id(given) not in erased]
         flagged = {id(given): self._edited(given) for given, entry in read if entry is None}
         sound = [entry for _, entry in read if entry]
         for entry in sound:
@@ -111,12 +112,11 @@ class _Arrival:
         )
         return any(is_barred(writer.tables, writer.scope, claim) for claim in claims)
 
-    def _erased(self, entries: list[dict[str, Any]]) -> set[int]:
+    def _erased(self, read: list[tuple[dict[str, Any], CapsuleEntry | None]]) -> set[int]:
         """The entries whose claims were erased here, and all that rest on them, which may repeat their words."""
         resting: dict[str, list[dict[str, Any]]] = {}
         pending = []
-        for given in entries:
-            entry = unsealed(given)
+        for given, entry in read:
             for premise in (iri for reason in entry.reasons for iri in reason.premises) if entry else ():
                 resting.setdefault(premise, []).append(given)
             if self._barred(given["text"], entry.by if entry else None) or (

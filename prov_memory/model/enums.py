@@ -112,6 +112,7 @@ class EvidenceType(StrEnum):
 
 LOCAL = frozenset({EvidenceType.FILE, EvidenceType.DIRECTORY, EvidenceType.SYMBOL, EvidenceType.COMMIT})
 COSTLY = frozenset({EvidenceType.URL, EvidenceType.COMMAND})
+RECHECKABLE = LOCAL | COSTLY
 """The evidence that can be looked at again: cheaply on this machine, or at a cost."""
 
 

@@ -52,6 +52,11 @@ def folded(name: str) -> str:
     return " ".join(normalized("NFC", name.casefold()).split())
 
 
+def bare_words(text: str) -> str:
+    """The form in which whole texts are compared. Stores hold keyed hashes of it, so it is part of their format."""
+    return folded(text).rstrip(".!")
+
+
 def digest(*parts: object) -> str:
     """A short, stable key for a tuple of strings, numbers and Nones."""
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()

@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.text import one_line, quoted
+from prov_memory.rdf.iris import nanopub_of
 from prov_memory.rdf.screening import Screened
 from prov_memory.rdf.terms import Quad, Triple, from_oxigraph, nquads, ntriples
 from prov_memory.rdf.vocab import PREFIXES
@@ -45,7 +46,7 @@ def _converted(data: bytes | str, source: str, target: str, prefixes: dict[str, 
 
 def to_trig(quads: Sequence[Quad]) -> bytes:
     """One nanopublication as a TriG document of its own. This is what the ledger keeps."""
-    nanopub = quads[0][3].partition("#")[0]
+    nanopub = nanopub_of(quads[0][3])
     return _converted(nquads(quads), "nquads", "trig", {"this": nanopub, "sub": nanopub + "#", **PREFIXES})
 
 

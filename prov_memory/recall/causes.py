@@ -34,8 +34,7 @@ def cause(reader: "Reader", node: Node, evidence: tuple[Receipt, ...]) -> str | 
         case Status.ERASED:
             return _erased(reader, node)
         case Status.CORRECTED:
-            mark = node.marked(Verb.CORRECT)[-1]
-            return f"{mark.by} replaced it with {id_of(mark.other or '')}{_said(reader, mark)}"
+            return _replaced(reader, node.marked(Verb.CORRECT)[-1])
         case Status.RETRACTED:
             mark = node.marked(Verb.RETRACT)[-1]
             return f"{mark.by} withdrew it{_said(reader, mark)}"
@@ -54,6 +53,11 @@ def cause(reader: "Reader", node: Node, evidence: tuple[Receipt, ...]) -> str | 
     return None
 
 
+def mention(node: Node) -> str:
+    """A claim as another's label names it: its class, its id and its first words."""
+    return f'{node.claim.source} claim {id_of(node.iri)} "{inline(node.claim.text, 60)}"'
+
+
 def _erased(reader: "Reader", node: Node) -> str:
     when = short(node.envelope.erased_at or reader.now)
     for entry in reader.tables.linked_entries(node.iri, Link.ABOUT):
@@ -69,9 +73,11 @@ def _said(reader: "Reader", of: Mark | Envelope) -> str:
 
 def _other(reader: "Reader", standing: Standing) -> str:
     other = reader.visible(standing.other)
-    if other is None:
-        return f"claim {id_of(standing.other)}"
-    return f'{other.claim.source} claim {id_of(other.iri)} "{inline(other.claim.text, 60)}"'
+    return mention(other) if other else f"claim {id_of(standing.other)}"
+
+
+def _replaced(reader: "Reader", mark: Mark) -> str:
+    return f"{mark.by} replaced it with {id_of(mark.other or '')}{_said(reader, mark)}"
 
 
 def _why_lost(reader: "Reader", node: Node, standing: Standing) -> str:
@@ -83,7 +89,7 @@ def _why_lost(reader: "Reader", node: Node, standing: Standing) -> str:
 
 def _superseded(reader: "Reader", node: Node) -> str | None:
     for mark in node.marked(Verb.SUPERSEDE):
-        return f"{mark.by} replaced it with {id_of(mark.other or '')}{_said(reader, mark)}"
+        return _replaced(reader, mark)
     succession = node.state.succession
     if succession is None:
         return None

@@ -12,8 +12,9 @@ from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
-from prov_memory.model.names import id_of, name_key
+from prov_memory.model.names import name_key
 from prov_memory.model.text import inline, quoted
+from prov_memory.recall.causes import mention
 from prov_memory.recall.glance import glance
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
@@ -79,11 +80,13 @@ def _corroborated(reader: Reader, node: Node) -> bool:
     def says(each: Node) -> tuple[str | None, str | None]:
         return each.claim.value.key if each.claim.value else None, each.state.context
 
+    if not direct(node):
+        return False
     others = reader.tables.in_slot(node.slot, reader.now) if node.slot else []
     agreeing = [each for each in (node, *others) if direct(each) and says(each) == says(node)]
     # A person who says it twice in other words is still one source.
     speakers = {each.own_source: name_key(each.claim.by) for each in agreeing}
-    return direct(node) and len({speakers.get(source, source) for n in agreeing for source in n.state.sources}) > 1
+    return len({speakers.get(source, source) for n in agreeing for source in n.state.sources}) > 1
 
 
 def page(reader: Reader, selection: Selection, after: int) -> list[Node]:
@@ -119,8 +122,7 @@ def _rivals_elsewhere(reader: Reader, node: Node) -> tuple[str, ...]:
         return ()
     for other in reader.tables.elsewhere(node, scopes):
         if other.claim.value and other.claim.value.key != value.key:
-            said = f'{other.claim.source} claim {id_of(other.iri)} "{inline(other.claim.text, 60)}"'
-            return (f"scope {inline(other.scope, 40)} differs: {said}",)
+            return (f"scope {inline(other.scope, 40)} differs: {mention(other)}",)
     return ()
 
 

@@ -1,10 +1,9 @@
 """All that a check covers, read from one snapshot."""
 
-from prov_memory.model.enums import LIVE, Status
+from prov_memory.model.enums import LIVE, RECHECKABLE, Status
 from prov_memory.recall.cited import Cited
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.findings import Target
-from prov_memory.receipts.probe import COSTLY, LOCAL
 from prov_memory.storage.receipts import ClaimRow, claim_rows
 
 CHECKED = LIVE | {Status.UNSUPPORTED, Status.DEFEATED}
@@ -28,4 +27,4 @@ class Survey:
 
     def targets_of(self, claims: list[ClaimRow]) -> dict[str, Target]:
         """The receipts of these claims that can be checked."""
-        return self.cited.targets(((claim.source, claim.state) for claim in claims), LOCAL | COSTLY)
+        return self.cited.targets(((claim.source, claim.state) for claim in claims), RECHECKABLE)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from prov_memory.belief.node import Node, Standing, State
 from prov_memory.model.claim import Claim, Receipt
-from prov_memory.model.enums import Status, Verb
+from prov_memory.model.enums import Status
 from prov_memory.model.names import code_of
 from prov_memory.rdf import iris
 from prov_memory.rdf.terms import Literal, Triple, literal
@@ -58,8 +58,6 @@ def _literal(value: str | int | float | datetime | None) -> Literal | None:
 
 def _of_claim(node: Node, claim: Claim, base: str) -> list[tuple[str, _Value]]:
     state = node.state
-    successors = [mark.other for mark in node.marked(Verb.CORRECT, Verb.SUPERSEDE)]
-    successors += [state.succession.other] if state.succession else []
     return [
         ("rdf:type", term("pm:Claim")),
         ("pm:id", literal(claim.id)),
@@ -87,7 +85,7 @@ def _of_claim(node: Node, claim: Claim, base: str) -> list[tuple[str, _Value]]:
         ("pm:confidence", _literal(claim.confidence)),
         ("pm:cause", _literal(claim.cause)),
         *(_of_standing(state.standing) if state.standing else ()),
-        *(("pm:replacedBy", successor) for successor in successors),
+        *(("pm:replacedBy", successor) for successor in node.successors),
         *(("pm:summarizes", source) for source in claim.summarizes),
         *(("pm:doubtedFor", reason) for reason in {doubt.reason for doubt in claim.doubts}),
         *((curie, premise) for premise in node.premises for curie in ("pm:restsOn", "prov:wasDerivedFrom")),

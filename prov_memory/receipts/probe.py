@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from prov_memory.model.enums import COSTLY, LOCAL, EvidenceType, ReceiptState
+from prov_memory.model.enums import COSTLY, LOCAL, RECHECKABLE, EvidenceType, ReceiptState
 from prov_memory.model.text import inline
 from prov_memory.receipts import bounds
 from prov_memory.receipts.disk import Project
@@ -16,7 +16,7 @@ from prov_memory.receipts.probe_costly import probe_command, probe_url
 from prov_memory.receipts.probe_local import probe_commit, probe_directory, probe_file
 from prov_memory.receipts.unseen import UnseenError
 
-__all__ = ["COSTLY", "LOCAL", "QUICK", "Finding", "Target", "probe", "source_of"]
+__all__ = ["QUICK", "Finding", "Target", "probe", "source_of"]
 
 QUICK = LOCAL - {EvidenceType.COMMIT}
 """What a recall has time for: a commit's receipt needs every tracked file hashed."""
@@ -49,7 +49,7 @@ def probe(
     for index, target in enumerate(targets):
         reading = target.reading
         kind = reading.evidence_type
-        if kind not in LOCAL and kind not in COSTLY:
+        if kind not in RECHECKABLE:
             continue
         if reading.unread and (reading.span_length is None or kind not in _QUOTABLE):
             findings[index] = _NEVER_READ

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from prov_memory.model.enums import EvidenceType
+from prov_memory.model.enums import COSTLY, EvidenceType
 from prov_memory.model.text import digest
 from prov_memory.receipts import schedule
 from prov_memory.receipts.findings import FAILED, Finding, Run, Target
 from prov_memory.receipts.git import current_branch
 from prov_memory.receipts.permissions import Permissions
-from prov_memory.receipts.probe import COSTLY, probe, source_of
+from prov_memory.receipts.probe import probe, source_of
 from prov_memory.receipts.schedule import Track
 
 _NOT_DUE = Finding(None, "it held at its last check, and is not due for another")

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from prov_memory.model.names import name_key
 from prov_memory.model.records import Statement
-from prov_memory.model.text import folded
+from prov_memory.model.text import bare_words
 from prov_memory.storage.records import RecordTables
 
 _COMMON = 12  # anybody may say "Yes." or "Thank you!", so a text this short is barred only for whoever said it
@@ -17,7 +17,7 @@ _COMMON = 12  # anybody may say "Yes." or "Thank you!", so a text this short is 
 
 def _hashes(key: str, scope: str, said: Statement | str) -> list[bytes]:
     claim = said if isinstance(said, Statement) else None
-    words = folded(said if isinstance(said, str) else said.text).rstrip(".!")
+    words = bare_words(said if isinstance(said, str) else said.text)
     common = len(words) <= _COMMON and words.isascii() and not any(each.isdigit() or each == "@" for each in words)
     marks: list[tuple[str, ...]] = [] if common else [("text", words)]
     marks += [("said by", name_key(claim.by), words)] if claim and common else []

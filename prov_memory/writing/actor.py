@@ -65,8 +65,7 @@ class Actor:
         status = ending(node, self.writer.now)
         replaced = status is Status.SUPERSEDED or node.marked(Verb.SUPERSEDE)
         if node.withdrawn or (replaced and not replaced_too):
-            successors = [mark.other for mark in node.marked(Verb.CORRECT, Verb.SUPERSEDE)]
-            successor = next(iter(successors), node.state.succession and node.state.succession.other)
+            successor = next(iter(node.successors), None)
             fix = f"use its replacement {id_of(successor)}, or" if successor else "see its history and"
             state = status if node.withdrawn else Status.SUPERSEDED
             raise InvalidInputError(f"cannot {verb} {id_of(node.iri)}: it is already {state}; {fix} revert that change")
