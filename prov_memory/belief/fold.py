@@ -20,6 +20,7 @@ from prov_memory.model.enums import RECHECKABLE, Status, Verb
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Entry, Revision, Rule
 from prov_memory.model.text import digest
+from prov_memory.rdf.iris import nanopub_of
 
 _NOT_IMPORTED = (records.Clash, records.Outcome, records.Import)  # accepted claims meet this store's own policy
 
@@ -166,7 +167,7 @@ class Fold:
     def _statement(self, entry: Entry, body: records.Statement) -> None:
         node = self._nodes[entry.iri] = Node(entry.iri, entry.envelope, body, State(self.now, []))
         self.before[entry.iri] = None
-        iri = entry.iri.partition("#")[0] + "#justification"
+        iri = nanopub_of(entry.iri) + "#justification"
         self._justify(node, iri, body, None, body.horizon.until if body.horizon else None)
         self._contradict(node, body.contradicts)
         if body.handed_from:
