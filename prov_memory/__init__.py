@@ -1,6 +1,6 @@
 """Agent memory in which a guess never comes back as a fact."""
 
-from prov_memory.errors import InvalidInputError, NotFoundError, ProvMemoryError, StoreError
+from prov_memory.errors import InvalidInputError, MissingExtraError, NotFoundError, ProvMemoryError, StoreError
 from prov_memory.handover.audit_result import Audit
 from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Skipped
@@ -70,6 +70,7 @@ __all__ = [
     "Memory",
     "Message",
     "Method",
+    "MissingExtraError",
     "Move",
     "NotFoundError",
     "Problem",

@@ -15,3 +15,7 @@ class NotFoundError(ProvMemoryError, LookupError):
 
 class StoreError(ProvMemoryError):
     """The store cannot be opened, read or written: it is missing, damaged, full, closed or too new."""
+
+
+class MissingExtraError(ProvMemoryError, ImportError):
+    """A feature needs packages that are not installed. The message gives the command that installs them."""

@@ -16,7 +16,7 @@ from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
 from prov_memory.belief.status import Group, reshape
 from prov_memory.belief.tables import BeliefTables, Link
 from prov_memory.model import records
-from prov_memory.model.enums import RECHECKABLE, Status, Verb
+from prov_memory.model.enums import RECHECKABLE, Source, Status, Verb
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Entry, Revision, Rule
 from prov_memory.model.text import digest
@@ -25,12 +25,19 @@ from prov_memory.rdf.iris import nanopub_of
 _NOT_IMPORTED = (records.Clash, records.Outcome, records.Import)  # accepted claims meet this store's own policy
 
 
-def ground_of(iri: str, reading: Reading) -> Ground:
-    """A piece of evidence as belief sees it."""
+def ground_of(iri: str, reading: Reading, *, own_words: bool = False) -> Ground:
+    """A piece of evidence as belief sees it.
+
+    A quote leaves its support to the premise that it was cut from. A person's `own_words` can have no premise, so there
+    the quote stands for it.
+    """
     source = digest(reading.evidence_type.value, reading.locator)
     sight = digest(source, reading.fingerprint, reading.unread)
     recheckable = not reading.unread and reading.evidence_type in RECHECKABLE
-    return Ground(iri, None if reading.unread else source, sight, reading.branch, recheckable)
+    primary = None if reading.unread or reading.authored or reading.quoted_from else source
+    if own_words and reading.quoted_from and not reading.unread:
+        primary = digest(reading.quoted_from)
+    return Ground(iri, primary, sight, reading.branch, recheckable)
 
 
 class Fold:
@@ -184,14 +191,16 @@ class Fold:
     ) -> None:
         cited = {evidence: self.tables.entry(evidence) for evidence in body.evidence}
         readings = sorted((e for e in cited.values() if e), key=lambda e: e.envelope.order)
-        grounds = [ground_of(e.iri, e.body) for e in readings if isinstance(e.body, Reading)]
+        own_words = node.claim.source is Source.HUMAN
+        grounds = [ground_of(e.iri, e.body, own_words=own_words) for e in readings if isinstance(e.body, Reading)]
         grounds += [Ground(evidence) for evidence, found in cited.items() if not found]
         premises = sorted(self.nodes(body.premises), key=lambda premise: premise.envelope.order)
         if node.state.supports and self._is_news(node, grounds, premises):
             node.state.renewed_at = self.now
         ordered = tuple(dict.fromkeys([*(premise.iri for premise in premises), *body.premises]))
         node.state.supports.append(Support(iri, observed_at, ordered, tuple(grounds), until))
-        for link, targets in ((Link.PREMISE, body.premises), (Link.EVIDENCE, body.evidence)):
+        quoted = [e.body.quoted_from for e in readings if isinstance(e.body, Reading) and e.body.quoted_from]
+        for link, targets in ((Link.PREMISE, body.premises), (Link.EVIDENCE, body.evidence), (Link.QUOTES, quoted)):
             for target in targets:
                 self.tables.link(target, link, node.iri)
 
@@ -201,7 +210,7 @@ class Fold:
         for each in self.underlying(node):
             if not news:
                 break
-            news -= {digest(each.iri), *(key for ground in each.grounds for key in (ground.sight, ground.source))}
+            news -= {each.own_source, *(key for ground in each.grounds for key in (ground.sight, ground.source))}
         return bool(news)
 
     def _add(self, node: Node, body: records.Addendum) -> None:

@@ -18,7 +18,7 @@ class Ground(Struct, array_like=True, gc=False):
 
     iri: str
     source: str | None = None
-    """Equal for the same source. None if the evidence was never read, or its record is not in this store."""
+    """Equal for the same source. None if it is no primary source, was never read, or is not in this store."""
     sight: str | None = None
     """Equal when the same source was seen with the same content."""
     branch: str | None = None

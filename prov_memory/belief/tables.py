@@ -25,6 +25,8 @@ class Link(IntEnum):
     ACCEPTS = 8
     HANDED = 9
     """A claim is a copy, made from a capsule, of the claim whose `own_source` is the target."""
+    QUOTES = 10
+    """A claim has evidence that was cut from the target, a captured claim."""
 
 
 class BeliefTables(Protocol):

@@ -17,12 +17,15 @@ class Links:
         """The claims that rest on each piece of evidence."""
         self._dependents: dict[str, list[str]] = {}
         self._copies: dict[str, list[str]] = {}
+        self._quoted: dict[str, str] = {}
         self._versions: dict[str, list[str]] = {}
         summaries: set[str] = set()
         texts: dict[str, str] = {}
         for entry in entries:
             if isinstance(body := entry.body, Reading):
                 self.readings.add(entry.iri)
+                if body.quoted_from:
+                    self._quoted[entry.iri] = body.quoted_from
             elif isinstance(body, Justification):
                 self._justified(body.claim, body, is_summary=body.claim in summaries)
             elif isinstance(body, Statement):
@@ -45,9 +48,11 @@ class Links:
                 self._copies.setdefault(premise, []).append(claim)
         for evidence in grounds.evidence:
             self.citing.setdefault(evidence, []).append(claim)
+            if evidence in self._quoted:
+                self._copies.setdefault(self._quoted[evidence], []).append(claim)
 
     def with_copies(self, claims: Iterable[str]) -> set[str]:
-        """These claims, their summaries, their copies from capsules, and what filing them again left behind."""
+        """These claims, their summaries and quotations, their copies from capsules, and what refiling left behind."""
         return _reached(claims, self._copies)
 
     def with_dependents(self, claims: Iterable[str]) -> set[str]:

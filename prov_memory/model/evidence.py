@@ -104,6 +104,10 @@ class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, t
     visibility: Visibility = Visibility.EXCERPT
     unread: bool = False
     """It could not, or was not allowed to, be looked at; the fingerprint is only of what the caller gave."""
+    quoted_from: str | None = None
+    """The captured claim that it was cut from. It is that claim's words again, and no further source."""
+    authored: bool | None = None
+    """The agent wrote the file itself, so it can be checked again but is no source."""
     branch: str | None = None
     first_line: int | None = None
     last_line: int | None = None

@@ -15,6 +15,7 @@ _KEPT_OF_A_CLAIM = (
     *("source", "kind", "method", "observed_at", "valid_from", "valid_until"),
     *("premises", "evidence", "contradicts", "revises", "handed_from"),
 )
+_KEPT_OF_EVIDENCE = ("evidence_type", "observed_at", "visibility", "quoted_from")
 
 
 def skeleton(body: Body) -> Body:
@@ -25,7 +26,7 @@ def skeleton(body: Body) -> Body:
             horizon = _wordless(body.horizon)
             return Statement(text=ERASED, by=ERASED, doubts=_reasons(body.doubts), horizon=horizon, **links)
         case Reading():
-            kept_of_it = {name: getattr(body, name) for name in ("evidence_type", "observed_at", "visibility")}
+            kept_of_it = {name: getattr(body, name) for name in _KEPT_OF_EVIDENCE}
             return Reading(locator=ERASED, fingerprint=ERASED, unread=True, **kept_of_it)
         case Note():
             return replace(body, text=ERASED)

@@ -93,6 +93,8 @@ LAYOUTS: dict[type, Layout] = {
             Field("observed_at", "pm:observedAt"),
             Field("visibility", "pm:visibility", enums.Visibility),
             Field("unread", "pm:unread"),
+            Field("quoted_from", "prov:wasQuotedFrom", As.IRI),
+            Field("authored", "pm:authored"),
             Field("branch", "pm:branch"),
             Field("first_line", "pm:firstLine"),
             Field("last_line", "pm:lastLine"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from prov_memory.model.enums import Kind, Method, Verb
+from prov_memory.model.evidence import Reading
 from prov_memory.model.names import is_iri
 from prov_memory.model.records import FORMAT, Addendum, Body, Clash, Entry, Envelope, Justification, Revision, Statement
 from prov_memory.model.values import ValueType
@@ -65,6 +66,8 @@ class _Builder:
             case Justification():
                 graph.add(body.claim, "pm:justification", node)
                 self._derivations(graph, body.claim, body)
+            case Reading() if body.quoted_from:
+                graph.add(node, "prov:wasDerivedFrom", body.quoted_from)
             case Addendum():
                 self._caveats(graph, node, body)
             case Revision() if body.applied and body.verb in _ENDINGS:

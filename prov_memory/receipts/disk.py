@@ -46,7 +46,7 @@ class Project:
 
     def branch_of(self, locator: str) -> str | None:
         """The root's branch, if what `locator` names is in its worktree."""
-        inside = self.worktree and _below(self._leads_to(locator), str(self.worktree))
+        inside = self.worktree and _below(self.leads_to(locator), str(self.worktree))
         return self.branch if inside else None
 
     def speaks_for(self, branch: str | None) -> bool:
@@ -63,7 +63,7 @@ class Project:
     def locator(self, path: str) -> str:
         """`path` in POSIX form, relative to the root unless it is outside. Links keep their names."""
         full = os.path.normpath(os.path.join(self.root, path))
-        relative = _below(full, self.root) or _below(full, self._as_given) or _below(self._leads_to(full), self.root)
+        relative = _below(full, self.root) or _below(full, self._as_given) or _below(self.leads_to(full), self.root)
         return (relative or full).replace(os.sep, "/")
 
     def resolve(self, locator: str, *, confined: bool) -> str:
@@ -78,7 +78,7 @@ class Project:
                 path = os.path.realpath(path, strict=True)
         except (OSError, ValueError, RecursionError) as error:
             if confined:
-                self._require_inside(self._leads_to(locator))
+                self._require_inside(self.leads_to(locator))
             raise _failure(error, "path") from None
         if confined:
             self._require_inside(path)
@@ -88,7 +88,7 @@ class Project:
         """Whether `locator` names a folder."""
         return os.path.isdir(os.path.join(self.root, locator))
 
-    def _leads_to(self, path: str) -> str:
+    def leads_to(self, path: str) -> str:
         """Where a path that may not exist points, as far as can be told."""
         full = os.path.join(self.root, path)
         try:

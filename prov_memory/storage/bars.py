@@ -1,4 +1,5 @@
-"""Keyed hashes of erased texts, so that the same words do not come back in by the next ingest or load.
+"""Keyed hashes of erased texts, so that the same words do not come back in by the next ingest or load; and of the
+files that an agent wrote, so that its own words do not come back as a tool's.
 
 The key is the store's own and is never exported, so a hash tells nothing to anybody who lacks the ledger file.
 """
@@ -14,27 +15,50 @@ from prov_memory.storage.records import RecordTables
 
 _COMMON = 12  # anybody may say "Yes." or "Thank you!", so a text this short is barred only for whoever said it
 
-
-def _hashes(key: str, scope: str, said: Statement | str) -> list[bytes]:
-    claim = said if isinstance(said, Statement) else None
-    words = bare_words(said if isinstance(said, str) else said.text)
-    common = len(words) <= _COMMON and words.isascii() and not any(each.isdigit() or each == "@" for each in words)
-    marks: list[tuple[str, ...]] = [] if common else [("text", words)]
-    marks += [("said by", name_key(claim.by), words)] if claim and common else []
-    marks += [("turn", claim.message)] if claim and claim.message else []
-    return [hmac.digest(key.encode(), ascii((scope, *mark)).encode(), "sha256") for mark in marks]
+_Mark = tuple[str, ...]
 
 
 def bar(tables: RecordTables, erased: Iterable[tuple[str, Statement | str]]) -> None:
     """Bar claims and texts, each from its scope. The history of checks goes too: its keys are hashes of locators."""
-    key = tables.meta("bar_key") or secrets.token_hex(32)
-    tables.set_meta("bar_key", key)
-    hashes = [(each,) for scope, said in erased for each in _hashes(key, scope, said)]
-    tables.db.executemany("INSERT OR IGNORE INTO bars VALUES (?)", hashes)
+    _keep(tables, [mark for scope, said in erased for mark in _marks(scope, said)])
     tables.db.execute("DELETE FROM tracks")
 
 
 def is_barred(tables: RecordTables, scope: str, said: Statement | str) -> bool:
     """Whether these words were erased from this scope."""
+    return _has_any(tables, _marks(scope, said))
+
+
+def note_authored(tables: RecordTables, locators: Iterable[str]) -> None:
+    """Keep in mind, for every scope, that an agent wrote to these files."""
+    _keep(tables, [("authored", locator) for locator in locators])
+
+
+def is_authored(tables: RecordTables, locators: Iterable[str]) -> bool:
+    """Whether an agent is known to have written to any of these files."""
+    return _has_any(tables, [("authored", locator) for locator in locators])
+
+
+def _marks(scope: str, said: Statement | str) -> list[_Mark]:
+    claim = said if isinstance(said, Statement) else None
+    words = bare_words(said if isinstance(said, str) else said.text)
+    common = len(words) <= _COMMON and words.isascii() and not any(each.isdigit() or each == "@" for each in words)
+    marks: list[_Mark] = [] if common else [("text", words)]
+    marks += [("said by", name_key(claim.by), words)] if claim and common else []
+    marks += [("turn", claim.message)] if claim and claim.message else []
+    return [(scope, *mark) for mark in marks]
+
+
+def _hash(key: str, mark: _Mark) -> tuple[bytes]:
+    return (hmac.digest(key.encode(), ascii(mark).encode(), "sha256"),)
+
+
+def _keep(tables: RecordTables, marks: list[_Mark]) -> None:
+    key = tables.meta("bar_key") or secrets.token_hex(32)
+    tables.set_meta("bar_key", key)
+    tables.db.executemany("INSERT OR IGNORE INTO bars VALUES (?)", [_hash(key, mark) for mark in marks])
+
+
+def _has_any(tables: RecordTables, marks: list[_Mark]) -> bool:
     key, query = tables.meta("bar_key"), "SELECT 1 FROM bars WHERE hash = ?"
-    return bool(key) and any(tables.db.execute(query, (each,)).fetchone() for each in _hashes(key, scope, said))
+    return bool(key) and any(tables.db.execute(query, _hash(key, mark)).fetchone() for mark in marks)

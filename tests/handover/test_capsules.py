@@ -312,3 +312,16 @@ def test_a_claim_and_its_copy_are_one_source(memory):
     said = memory.remember("Sam leads ops.", source="human")
     (copy,) = memory.scoped("next").resume(memory.capsule()).claims
     assert memory.scoped("both", reads=["default", "next"]).summarize([said, copy], "Sam leads.").support == 1
+
+
+def test_a_resumed_claim_is_no_new_source_when_it_is_cited_by_another_path(memory, clock):
+    memory.remember("I told you where I live.", source="human")
+    with Memory(":memory:", clock=clock) as other:
+        (told,) = other.resume(memory.capsule().to_json()).claims
+        city = {"subject": "Sam", "predicate": "city"}
+        berlin = other.remember("Berlin", source="relayed", value="Berlin", derived_from=told, **city)
+        london = other.remember("London", source="human", value="London", **city)
+        other.resolve(london, keep=london, source="human", reason="I moved")
+        again = other.remember("Sam said so.", source="relayed", derived_from=told)
+        other.remember("Berlin", source="relayed", value="Berlin", derived_from=again, **city)
+        assert other.get(berlin).status == "defeated"

@@ -1,0 +1,26 @@
+"""Which files an agent is known to have written. What it reads there is its own word, and never a tool's."""
+
+from collections.abc import Iterable
+
+from prov_memory.receipts.disk import Project
+from prov_memory.storage import bars
+from prov_memory.writing.session import Session
+
+
+def note_written(session: Session, paths: Iterable[str]) -> None:
+    """Keep in mind that the agent wrote to these files. A relative path starts at the project root."""
+    if locators := _locators(session, paths):
+        with session.store.ledger.writing() as tables:
+            bars.note_authored(tables, locators)
+
+
+def was_written(session: Session, paths: Iterable[str]) -> bool:
+    """Whether the agent is known to have written to any of these files, in any worktree."""
+    with session.store.ledger.reading() as tables:
+        return bars.is_authored(tables, _locators(session, paths))
+
+
+def _locators(session: Session, paths: Iterable[str]) -> list[str]:
+    """Each file by its name, and by where that leads if it is a link."""
+    project = Project(session.root)
+    return [project.locator(name) for path in paths for name in {path, project.leads_to(path)}]
