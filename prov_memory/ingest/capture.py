@@ -111,6 +111,8 @@ def _prepared(session: Session, turn: Turn, key: str, user_is_human: bool) -> Pr
         fields |= {"text": text, "source": Source.TOOL, "kind": Kind.OBSERVATION, "evidence": [output]}
     elif turn.channel is Channel.USER:
         fields |= {"source": Source.HUMAN} if user_is_human else {"by": name or "user"}
+    elif turn.channel is Channel.PICKED:
+        fields |= {"source": Source.RELAYED, "by": None}
     prepared = prepare(
         session, fields | {"method": Method.CAPTURED, "observed_at": turn.observed_at}, f"{turn.where}: "
     )

@@ -13,6 +13,8 @@ class Channel(StrEnum):
     USER = "user"
     ASSISTANT = "assistant"
     TOOL = "tool"
+    PICKED = "picked"
+    """An option that a model worded and a person chose."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,106 @@
+"""Claude Code's tools: which files a call writes and shows, and whose words its result holds.
+
+Paths are given as the call spelt them, so a relative one starts at the agent's working folder. Input of any shape is
+accepted, and what cannot be understood names no file.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from prov_memory.ingest.shell import Step, steps
+from prov_memory.ingest.turns import Channel
+
+RECALLED = "recalled memory"
+HARNESS = "harness text"
+ECHO = "the model's own input"
+
+REFUSALS = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
+"""How the result of a call starts when the person did not allow it."""
+
+_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_READERS = ("Read", "NotebookRead", "Grep")
+_MODELS = ("Task", "Agent", "TaskOutput", "AgentOutputTool", "SendMessage", "WebFetch", "WebSearch")
+_CHOICES = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
+_NOTEPADS = ("TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "StructuredOutput")
+_SWITCHES = ("EnterPlanMode", "Skill", "SlashCommand", "ToolSearch")
+
+_PATH_KEYS = ("file_path", "notebook_path", "path", "paths", "filepath", "filePath", "filename", "relative_path")
+_MCP_WRITES = re.compile(r"(?:write|edit|create|append|save|patch|update|move|copy)_(?:\w+_)?files?|edit_block")
+_MCP_READS = re.compile(r"(?:read|view|get)_(?:\w+_)?files?(?:_contents?)?")
+_OURS = re.compile(r"prov[-_]memory", re.IGNORECASE)
+_OUR_PROGRAM = re.compile(r"prov[-_]memory(?:\.exe|\.\w+|[\[@=].*)?")
+_LAUNCHERS = re.compile(r"python[\d.]*(?:\.exe)?|py")
+_ECHOES = ("echo", "printf")
+_SILENT = ("", "cd", "mkdir", "touch", "export", "set", "sleep", "true", "chmod")
+
+
+def files_written(tool: str, tool_input: object) -> list[str]:
+    """The files to which this call plainly writes."""
+    if tool in _WRITERS or _MCP_WRITES.fullmatch(_mcp_tool(tool)):
+        return _strings(tool_input, "destination") or _strings(tool_input, *_PATH_KEYS)
+    return list(dict.fromkeys(path for step in _steps(tool, tool_input) for path in step.written()))
+
+
+def files_shown(tool: str, tool_input: object) -> list[str]:
+    """The files whose content this call plainly shows."""
+    if tool in _READERS or _MCP_READS.fullmatch(_mcp_tool(tool)):
+        return _strings(tool_input, *_PATH_KEYS)
+    return list(dict.fromkeys(path for step in _steps(tool, tool_input) for path in step.shown()))
+
+
+def result_channel(tool: str, tool_input: object, text: str) -> Channel | str:
+    """The channel of a call's result, or the reason to skip it. Tell them apart with `isinstance(it, Channel)`.
+
+    A result that shows a file which the agent wrote is still `TOOL` here: the caller knows which files those are.
+    """
+    ran = _steps(tool, tool_input)
+    if any(map(_OURS.search, _servers(tool, tool_input))) or any(map(_runs_us, ran)):
+        return RECALLED
+    if not text.strip():
+        return "empty"
+    if text.lstrip().startswith((*REFUSALS, "<tool_use_error>", "[Request interrupted by user")) or tool in _SWITCHES:
+        return HARNESS
+    if tool in _CHOICES:
+        return Channel.PICKED if re.match(r"\s*(?:The )?user (?:has )?(?:answered|approved)", text, re.I) else HARNESS
+    if tool in _MODELS:
+        return Channel.ASSISTANT
+    if tool in (*_WRITERS, *_NOTEPADS) or _MCP_WRITES.fullmatch(_mcp_tool(tool)):
+        return ECHO
+    if any(map(_echoes, ran)) and all(_echoes(step) or step.program in _SILENT for step in ran):
+        return ECHO
+    return Channel.TOOL
+
+
+def _strings(tool_input: object, *keys: str) -> list[str]:
+    values = [tool_input.get(key) for key in keys] if isinstance(tool_input, Mapping) else []
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, str) and item.strip() and "\0" not in item]
+
+
+def _steps(tool: str, tool_input: object) -> list[Step]:
+    return [step for line in _strings(tool_input, "command") for step in steps(line)] if tool == "Bash" else []
+
+
+def _mcp_tool(tool: str) -> str:
+    """The server's own name for a tool called `mcp__SERVER__NAME`, and "" for any other tool."""
+    return tool.rpartition("__")[2] if tool.startswith("mcp__") else ""
+
+
+def _servers(tool: str, tool_input: object) -> Iterator[str]:
+    if tool.startswith("mcp__"):
+        yield tool.rpartition("__")[0]
+    elif "McpResource" in tool:
+        yield from _strings(tool_input, "server")
+
+
+def _runs_us(step: Step) -> bool:
+    words = step.words
+    module = words[words.index("-m") + 1 :][:1] if _LAUNCHERS.fullmatch(step.program) and "-m" in words else []
+    return any(map(_OUR_PROGRAM.fullmatch, [step.program, *module]))
+
+
+def _echoes(step: Step) -> bool:
+    """Whether all that it prints was in the command: `echo` with nothing to expand, or `cat` of a here-document."""
+    if step.program in _ECHOES:
+        return not any("$" in word or "*" in word for word in step.words)
+    return step.program == "tee" or (step.program == "cat" and len(step.words) == 1 and not step.inputs)
