@@ -79,8 +79,10 @@ _PLACES = (
     ("</", r"(?i)<(?:password|secret|token|api_?key)>([^<\s]{1,256}+)</"),
 )
 
-_STANDS_IN = r"(?i)\[REDACTED\]|\$[{(]|\$[a-z_]+\W*$|\$(?-i:[A-Z_][A-Z0-9_]*)\W*$"
+_STANDS_IN = (
+    r"(?i)\[REDACTED\]|\$[{(]|\$[a-z_]+\W*$|\$(?-i:[A-Z_][A-Z0-9_]*)\W*$"
     r"|\{|<[^>]*(?:>|$)|%[(s]|%\w+%|[\W_x]*$|your[_ -]|!\w"
+)
 _NO_SECRET = (
     "none null nil true false yes no undefined str string bytes int bool boolean any optional secretstr number text "
     "required empty missing wrong incorrect invalid correct right valid expired weak strong set unset changed reset "
