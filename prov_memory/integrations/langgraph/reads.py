@@ -1,0 +1,100 @@
+"""Gets, searches and lists of namespaces."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain, groupby, islice
+
+from langgraph.store.base import GetOp, ListNamespacesOp, SearchOp
+
+from prov_memory.belief.node import Node
+from prov_memory.errors import InvalidInputError
+from prov_memory.integrations.langgraph import keys
+from prov_memory.integrations.langgraph.item import ProvItem
+from prov_memory.integrations.langgraph.matching import fields_test, meets, value_test
+from prov_memory.integrations.langgraph.names import Namespace, labels, namespace_of, scope_of
+from prov_memory.model import limits
+from prov_memory.model.enums import LIVE
+from prov_memory.model.filters import Selection
+from prov_memory.model.text import quoted
+from prov_memory.recall.reader import Reader
+from prov_memory.recall.search import PAGE, matching
+
+_LIVE = Selection(statuses=frozenset(LIVE))
+_CLASS = "$source"
+
+
+def get(reader: Reader, op: GetOp) -> ProvItem | None:
+    """The item under a key."""
+    return keys.Key(reader, scope_of(reader.gate.scope, op.namespace), str(op.key)).item(labels(op.namespace))
+
+
+def search(reader: Reader, op: SearchOp) -> list[ProvItem]:
+    """The items with the query's words, best first; then the others, unscored, in the order of their last put."""
+    if not isinstance(op.filter, Mapping | None):
+        raise InvalidInputError(f"filter must be a dict, not {quoted(op.filter)}")
+    if not isinstance(op.query, str | None):
+        raise InvalidInputError(f"query must be a string, not {quoted(op.query)}")
+    prefix, page, wanted = labels(op.namespace_prefix), _page(op), dict(op.filter or {})
+    of_class = value_test(wanted.pop(_CLASS)) if _CLASS in wanted else lambda _: True
+    has_fields = fields_test(wanted)
+    namespaces = {scope: each for each, scope in _namespaces(reader) if each[: len(prefix)] == prefix}
+    reader = keys.within(reader, namespaces)
+
+    def found() -> Iterator[tuple[keys.Key, Namespace, bool]]:
+        seen = set()
+        ranked = ((node, True) for node in _ranked(reader, op.query))
+        for node, matched in chain(ranked, ((node, False) for node in matching(reader, _LIVE))):
+            if node.iri not in seen:
+                seen.add(node.iri)
+                fits = of_class(node.claim.source) and (not wanted or has_fields(keys.value_of(node)))
+                if fits and (key := _shown_under(reader, node)):
+                    yield key, namespaces[node.scope], matched
+
+    chosen = islice(enumerate(found(), 1), *page)
+    items = (key.item(namespace, 1 / rank if matched else None) for rank, (key, namespace, matched) in chosen)
+    return [item for item in items if item]
+
+
+def list_namespaces(reader: Reader, op: ListNamespacesOp) -> list[Namespace]:
+    """The namespaces that hold an item, in order."""
+    depth = None if op.max_depth is None else _count(op.max_depth, "max_depth")
+    fitting = (each for each in _namespaces(reader) if all(meets(each[0], it) for it in op.match_conditions or ()))
+    groups = groupby(sorted(fitting), key=lambda each: each[0][:depth])
+    return list(islice((start for start, group in groups if any(_holds(reader, s) for _, s in group)), *_page(op)))
+
+
+def _namespaces(reader: Reader) -> Iterator[tuple[Namespace, str]]:
+    for scope in reader.tables.scopes():
+        if (namespace := namespace_of(reader.gate.scope, scope)) is not None:
+            yield namespace, scope
+
+
+def _holds(reader: Reader, scope: str) -> bool:
+    return any(_shown_under(reader, node) for node in matching(keys.within(reader, [scope]), _LIVE))
+
+
+def _shown_under(reader: Reader, node: Node) -> keys.Key | None:
+    name = keys.key_of(node)
+    key = None if name is None else keys.Key(reader, node.scope, name)
+    return key if key and key.shown and key.shown.iri == node.iri else None
+
+
+def _ranked(reader: Reader, query: str | None) -> Iterator[Node]:
+    """The claims with the query's words, in the order of `recall`, and only as many as are asked for."""
+    given, limit = 0, PAGE
+    while query:
+        nodes = reader.tables.best(query, _LIVE, reader.gate.scopes, limit)
+        yield from (node for node in nodes[given:] if keys.UNINDEXED not in dict(node.claim.metadata))
+        if len(nodes) < limit:
+            return
+        given, limit = limit, limit * 8
+
+
+def _page(op: SearchOp | ListNamespacesOp) -> tuple[int, int]:
+    start = _count(op.offset, "offset")
+    return start, start + _count(op.limit, "limit")
+
+
+def _count(given: object, field: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, int) or given < 0:
+        raise InvalidInputError(f"{field} must be a whole number of at least 0, not {quoted(given)}")
+    return min(given, limits.INTEGER)

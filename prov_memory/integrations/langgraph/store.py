@@ -1,0 +1,75 @@
+"""The `BaseStore`."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Any
+
+from langgraph.store.base import BaseStore, GetOp, ListNamespacesOp, Op, PutOp, Result, SearchOp
+
+from prov_memory.async_memory import AsyncMemory
+from prov_memory.errors import InvalidInputError
+from prov_memory.integrations.langgraph import reads, writes
+from prov_memory.integrations.langgraph.names import scope_of
+from prov_memory.memory import Memory
+from prov_memory.model.draft import optional_name
+from prov_memory.model.enums import Source, member
+from prov_memory.model.text import quoted
+from prov_memory.recall.reader import Reader
+
+
+class ProvMemoryStore(BaseStore):
+    """A LangGraph store in which each item is a claim, and each namespace a scope under that of `memory`.
+
+    A value states its class by naming one under `source_key`, and is otherwise `model`; with `source_key=None`, every
+    value is. Reads give `ProvItem`s. The store works while `memory` is open, and never closes it.
+    """
+
+    def __init__(self, memory: Memory | AsyncMemory, *, source_key: str | None = "source") -> None:
+        if not isinstance(memory, Memory | AsyncMemory):
+            raise InvalidInputError(f"memory must be a Memory or an AsyncMemory, not {quoted(memory)}")
+        self._memory = memory._memory if isinstance(memory, AsyncMemory) else lambda: memory
+        self._source_key = optional_name(source_key, "source_key")
+
+    def scope(self, namespace: tuple[str, ...]) -> str:
+        """The scope of a namespace, for `Memory.scoped`."""
+        return scope_of(self._memory().scope, namespace)
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        """Run operations as LangGraph's own stores do: reads see none of the writes, and a key's last write wins.
+
+        The writes are on disk when this returns. After an error, none of them is.
+        """
+        session, asked = self._memory()._session, list(ops)
+        planned = (writes.planned(session, op, self._source_key) for op in asked if isinstance(op, PutOp))
+        last = {(each.scope, each.key): each for each in planned}
+        with session.reading() as reader:
+            results = [_answer(reader, op) for op in asked]
+        if last:
+            writes.apply(session, last.values())
+        return results
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        """`batch`, in a thread."""
+        return await asyncio.to_thread(self.batch, list(ops))
+
+    def delete(self, namespace: tuple[str, ...], key: str, *, source: Source | str = Source.MODEL) -> None:
+        """Remove an item. Its claim is retracted if `source` has the standing for that, and otherwise challenged."""
+        deletion = writes.Write(self.scope(namespace), str(key), member(Source, source, "source"))
+        writes.apply(self._memory()._session, [deletion])
+
+    async def adelete(self, namespace: tuple[str, ...], key: str, *, source: Source | str = Source.MODEL) -> None:
+        """`delete`, in a thread."""
+        await asyncio.to_thread(self.delete, namespace, key, source=source)
+
+
+def _answer(reader: Reader, op: Op) -> Any:
+    match op:
+        case GetOp():
+            return reads.get(reader, op)
+        case SearchOp():
+            return reads.search(reader, op)
+        case ListNamespacesOp():
+            return reads.list_namespaces(reader, op)
+        case PutOp():
+            return None
+    raise InvalidInputError(f"{quoted(op)} is not an operation; use GetOp, PutOp, SearchOp or ListNamespacesOp")
