@@ -54,6 +54,9 @@ COMMANDS = {
         "capsule": "handover",
         "resume": "handover",
     },
+    "Agents": {
+        "install": "install",
+    },
     "Maintain": {
         "check": "checks",
         "allow": "checks",
@@ -64,6 +67,7 @@ COMMANDS = {
         "verify": "upkeep",
         "sync": "upkeep",
         "erase": "erasing",
+        "prune": "erasing",
     },
 }
 """Under each heading of the help: a command, and the module of this package that has a function of its name."""

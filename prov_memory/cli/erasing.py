@@ -1,4 +1,4 @@
-"""The command that destroys content."""
+"""The commands that destroy content."""
 
 import sys
 from typing import Any
@@ -51,3 +51,15 @@ def erase(run: Run, scope: str | None, reason: str | None, dry_run: bool, yes: b
     run.show(report)
     if not report.bytes_gone:
         raise ProvMemoryError("the erasure is on record, but not all its bytes are gone; run `prov-memory sync` later")
+
+
+@command("prune --older-than 30d", "prune --older-than 2026-03-01 --dry-run")
+@click.option("--older-than", metavar="AGE", required=True, help="A period such as 30d, 12h or 2w, or a time.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+def prune(run: Run, older_than: str, dry_run: bool) -> object:
+    """Destroy old captures that nothing cites.
+
+    Captures are the turns and tool results from hooks and from ingest. Their age counts from when they entered the
+    store. The same words can be written again.
+    """
+    return run.memory.prune(older_than=older_than, dry_run=dry_run, progress=run.progress)

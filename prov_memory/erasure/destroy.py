@@ -47,17 +47,23 @@ def stand_in(entry: Entry, left: Body, erased_at: datetime) -> tuple[Entry, byte
     return minted, formats.to_trig(quads)
 
 
-def destroy(session: Session, tables: Tables, plan: Plan, reason: str, progress: Progress | None) -> Writer:
-    """Put stand-ins in the ledger, derive all views again, and write who erased what. The bytes go in a later purge."""
+def put_stand_ins(
+    session: Session, tables: Tables, going: Iterable[tuple[Entry, Body]], progress: Progress | None
+) -> Writer:
+    """Put stand-ins in the ledger and derive all views again. Gives the writer for the change that says so."""
     now = session.store.begin(tables, session.author).now
-    for entry, left in plan.stand_ins.values():
+    for entry, left in going:
         tables.replace(entry.iri, stand_in(entry, left, now)[1])
-    claims = [(entry.envelope.scope, entry.body) for entry in plan.claims.values() if isinstance(entry.body, Statement)]
-    bars.bar(tables, [*claims, *plan.excerpts])
     tables.set_meta("purge", secrets.token_hex(8))
     rebuild(tables, now - TICK, progress)
+    return Writer(tables, now, session.author)
 
-    writer = Writer(tables, now, session.author)
+
+def destroy(session: Session, tables: Tables, plan: Plan, reason: str, progress: Progress | None) -> Writer:
+    """Replace the records, bar their words, and write who erased what. The bytes go in a later purge."""
+    writer = put_stand_ins(session, tables, plan.stand_ins.values(), progress)
+    claims = [(entry.envelope.scope, entry.body) for entry in plan.claims.values() if isinstance(entry.body, Statement)]
+    bars.bar(tables, [*claims, *plan.excerpts])
     scopes = dict.fromkeys([plan.scope, *(entry.envelope.scope for entry, _ in plan.stand_ins.values())])
     by = session.gate.principal
     for scope in scopes:

@@ -53,22 +53,23 @@ class Links:
 
     def with_copies(self, claims: Iterable[str]) -> set[str]:
         """These claims, their summaries and quotations, their copies from capsules, and what refiling left behind."""
-        return _reached(claims, self._copies)
+        return reached(claims, self._copies)
 
     def with_dependents(self, claims: Iterable[str]) -> set[str]:
         """These claims and all that rests on them."""
-        return _reached(claims, self._dependents)
+        return reached(claims, self._dependents)
 
     def with_versions(self, claims: Iterable[str]) -> set[str]:
         """These claims, and all that they replaced or were replaced by."""
-        return _reached(claims, self._versions)
+        return reached(claims, self._versions)
 
     def evidence_of(self, claims: set[str]) -> set[str]:
         """The evidence of these claims."""
         return {evidence for evidence, citing in self.citing.items() if not claims.isdisjoint(citing)}
 
 
-def _reached(seeds: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+def reached(seeds: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+    """The seeds, and all that the edges lead to from them."""
     found, pending = set(), list(seeds)
     while pending:
         if (claim := pending.pop()) not in found:

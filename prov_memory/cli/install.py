@@ -1,0 +1,111 @@
+"""The command that gives a coding agent this memory."""
+
+import json
+import os
+from contextlib import chdir
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from prov_memory.cli.command import command
+from prov_memory.cli.output import Said
+from prov_memory.cli.run import Run, Settings
+from prov_memory.errors import InvalidInputError
+from prov_memory.handle import locate
+from prov_memory.integrations.claude_code import entries
+from prov_memory.integrations.claude_code.install import Options, changes, program
+from prov_memory.integrations.claude_code.settings_file import SettingsFile, save
+from prov_memory.model.text import indented, one_line
+
+_AGENT = "claude-code"
+
+
+@command(
+    "install claude-code",
+    "--scope billing --principal alice install claude-code --dry-run",
+    "install claude-code --uninstall",
+)
+@click.argument("client", metavar="CLIENT", type=click.Choice([_AGENT]))
+@click.option("--shared", is_flag=True, help="Write files to commit: no path of this machine, and hooks for everybody.")
+@click.option("--dry-run", is_flag=True, help="Only show the diff.")
+@click.option("--uninstall", is_flag=True, help="Remove the server and the hooks. The store stays.")
+def install(run: Run, client: str, shared: bool, dry_run: bool, uninstall: bool) -> object:
+    """Add the MCP server and the hooks to a project.
+
+    CLIENT is claude-code. Other settings are kept, and the store is made if there is none. The options before the
+    command carry into the server and the hooks. It also prints the stanza for other MCP clients.
+    """
+    given = run.settings
+    project = locate.project_root(given.root, None)
+    if uninstall:
+        files = changes(project, None, shared=shared)
+        if not dry_run:
+            save(files)
+        return _said(project, files, dry_run, ["The store, if there is one, stays."], {})
+
+    store, named = _store(given, project)
+    options = _options(replace(given, agent=given.agent or client), named, project if given.root else None)
+    words = program(options, shared_in=project if shared else None)
+    files = changes(project, words, shared=shared)
+    replace(given, store=":memory:").open(create=True).close()  # refuses names that every hook would fail on
+    if not dry_run:
+        replace(given, store=store).open(create=True).close()
+        save(files)
+    stanza = {"mcpServers": {entries.SERVER: entries.server_entry(program(_options(given, store, project)))}}
+    notes = _notes(shared)
+    lines = [
+        f"The store {'would be' if dry_run else 'is'} {one_line(str(store))}.",
+        *notes,
+        "\nFor other MCP clients:",
+        json.dumps(stanza, indent=2, ensure_ascii=False),
+    ]
+    return _said(project, files, dry_run, lines, {"store": str(store), "notes": notes, "stanza": stanza})
+
+
+def _store(given: Settings, project: Path) -> tuple[Path, Path | None]:
+    """The store; and the same again if it must be named, since it would not be found from the project's folder."""
+    store = locate.store_folder(given.store)
+    with chdir(project):
+        found = locate.store_folder(None) if given.store is None else None
+    if found and not os.environ.get("PROV_MEMORY_STORE") and (given.root or found == store):
+        return found, None
+    if store is None:
+        raise InvalidInputError("the server and the hooks cannot share a store in memory; name a folder with --store")
+    return store, store
+
+
+def _options(given: Settings, store: Path | None, root: Path | None) -> Options:
+    valued = [
+        ("--store", store),
+        ("--scope", None if given.scope == "default" else given.scope),
+        *(("--reads", scope) for scope in given.reads),
+        ("--agent", given.agent),
+        ("--principal", given.principal),
+        ("--root", root),
+    ]
+    return [*((option, value) for option, value in valued if value), *[("--all-scopes", None)] * given.all_scopes]
+
+
+def _notes(shared: bool) -> list[str]:
+    notes = [
+        "Everybody who uses these settings needs prov-memory on Claude Code's PATH, and a store: prov-memory init."
+        if shared
+        else "The settings name a path of this machine, so keep them out of git. For files to commit, use --shared.",
+        "Start Claude Code anew in the project, and approve the server when it asks.",
+    ]
+    if find_spec("mcp") is None:
+        notes.append("The server needs an extra that is missing: pip install 'prov-memory[mcp]'")
+    return notes
+
+
+def _said(project: Path, files: list[SettingsFile], dry_run: bool, lines: list[str], data: dict[str, object]) -> Said:
+    where = one_line(str(project))
+    done = f"{'This would change' if dry_run else 'Changed'} {' and '.join(file.name for file in files)} in {where}."
+    diffs = [indented(file.diff(), "") for file in files] if dry_run else []
+    changed = [{"path": str(file.path), "diff": file.diff()} for file in files]
+    return Said(
+        "\n".join([*diffs, done if files else f"There is nothing to change in {where}.", *lines]),
+        {"project": str(project), "dry_run": dry_run, "changed": changed, **data},
+    )

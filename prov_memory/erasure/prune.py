@@ -1,0 +1,152 @@
+"""`prune`: old captures that nothing cites give way to stand-ins. No words are barred, and no traces followed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from prov_memory.belief.tables import Link
+from prov_memory.erasure.destroy import all_entries, put_stand_ins
+from prov_memory.erasure.links import reached
+from prov_memory.erasure.prune_report import PruneReport
+from prov_memory.errors import InvalidInputError
+from prov_memory.model import records
+from prov_memory.model.enums import Method, NoteRole
+from prov_memory.model.evidence import Reading
+from prov_memory.model.names import id_of
+from prov_memory.model.progress import Progress
+from prov_memory.model.records import Entry, Erasure, Note, Statement, in_parts
+from prov_memory.model.redaction import skeleton
+from prov_memory.model.text import quoted
+from prov_memory.model.times import instant
+from prov_memory.recall.reader import Reader
+from prov_memory.recall.relations import shown
+from prov_memory.storage.tables import Tables
+from prov_memory.writing.session import Session
+
+PRUNER = "prov-memory prune"
+"""Who a pruning is by, which tells it from an erasure that somebody asked for. Stores keep it, so it cannot change."""
+
+_REASON = "routine pruning of an old capture that nothing cited; its words are not barred"
+# A lone `m` could be minutes or months, and the wrong guess would destroy a great deal.
+_PERIOD = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(s|seconds?|min|minutes?|h|hours?|d|days?|w|weeks?)", re.ASCII)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+class _Pruning(NamedTuple):
+    cutoff: datetime
+    claims: list[str]
+    going: list[Entry]
+    kept: int
+
+
+def prune(session: Session, older_than: object, *, dry_run: bool, progress: Progress | None) -> PruneReport:
+    """Prune, or with `dry_run` only say what would go. With nothing to do, it never takes the writers' turn."""
+    with session.reading() as reader:
+        planned = _planned(reader, _cutoff(older_than, reader.now))
+        if dry_run or not planned.claims:
+            return _report(reader, planned, None, dry_run=dry_run)
+    store = session.store
+    with store.transaction() as tables:
+        writer = store.begin(tables, session.author)
+        planned = _planned(writer.reader, planned.cutoff)  # something may have cited one meanwhile
+        if planned.claims:
+            writer = put_stand_ins(session, tables, ((e, skeleton(e.body)) for e in planned.going), progress)
+            for part in in_parts(planned.claims):
+                writer.add(Erasure(claims=part, by=PRUNER))
+            writer.note(writer.change, NoteRole.REASON, _REASON)
+            writer.finish()
+        report = _report(writer.reader, planned, id_of(writer.change) if planned.claims else None, dry_run=False)
+    return replace(report, bytes_gone=store.purge(progress))
+
+
+def _cutoff(given: object, now: datetime) -> datetime:
+    try:
+        if isinstance(given, str) and (period := _PERIOD.fullmatch(given.strip().lower())):
+            return now - timedelta(seconds=float(period[1]) * _SECONDS[period[2][0]])
+        if isinstance(given, timedelta) and given >= timedelta(0):
+            return now - given
+        return instant(given, "older_than")
+    except (InvalidInputError, OverflowError):
+        raise InvalidInputError(
+            f"older_than cannot be {quoted(given)}; give a period such as 30d, 12h, 2w or 45min, "
+            "or a time such as 2026-03-01"
+        ) from None
+
+
+def _planned(reader: Reader, cutoff: datetime) -> _Pruning:
+    """It reads the records of every scope, and those that never took effect too, since any of them may cite."""
+    tables, entries = reader.tables, all_entries(reader.tables)
+    old = {
+        entry.iri: entry.body.evidence
+        for entry in entries()
+        if isinstance(entry.body, Statement)
+        and entry.envelope.scope == reader.gate.scope
+        and _is_whole_capture(entry, entry.body)
+        and _arrived_by(tables, entry, cutoff)
+    }
+    keeps: dict[str, list[str]] = {}  # a capture and its evidence stay or go together
+    for claim, evidence in old.items():
+        for each in evidence:
+            keeps.setdefault(each, []).append(claim)
+    cited: set[str] = set()
+    for entry in entries():
+        if entry.iri in old or entry.iri in keeps:
+            keeps.setdefault(entry.iri, []).extend(_cited_by(entry))
+        else:
+            cited.update(_cited_by(entry))
+    staying = reached(cited, keeps)
+    claims = [claim for claim in old if claim not in staying]
+    doomed = {*claims, *(each for claim in claims for each in old[claim])}
+    going = [
+        entry
+        for entry in entries()
+        if (entry.body.about if isinstance(entry.body, Note) else entry.iri) in doomed and not entry.envelope.stands_for
+    ]
+    return _Pruning(cutoff, claims, going, len(old) - len(claims))
+
+
+def _is_whole_capture(entry: Entry, claim: Statement) -> bool:
+    return bool(claim.message) and claim.method is Method.CAPTURED and not entry.envelope.stands_for
+
+
+def _arrived_by(tables: Tables, entry: Entry, cutoff: datetime) -> bool:
+    """The store's clock counts, or an old transcript would go on the day that it was ingested or loaded."""
+    arrivals = (entry, *tables.linked_entries(entry.iri, Link.ACCEPTS))
+    return all(each.envelope.recorded_at <= cutoff for each in arrivals) and tables.node(entry.iri) is not None
+
+
+def _cited_by(entry: Entry) -> Iterable[str]:
+    """The claims and the evidence that a record needs. What is left of an erased claim needs none."""
+    named: tuple[str | None, ...] = ()
+    match body := entry.body:
+        case Statement() if not entry.envelope.stands_for:
+            named = (*body.premises, *body.evidence, *body.contradicts, body.revises, body.handed_from)
+        case Reading() if not entry.envelope.stands_for:
+            named = (body.quoted_from,)
+        case records.Justification():
+            named = (body.claim, *body.premises, *body.evidence)
+        case records.Addendum():
+            named = (body.claim, *body.contradicts)
+        case records.Revision():
+            named = (*body.claims, body.other, *body.cites)
+        case records.Rule():
+            named = body.cites
+        case records.Clash():
+            named = body.parties
+        case records.Outcome():
+            named = (*body.claims, body.other)
+    return filter(None, named)
+
+
+def _report(reader: Reader, planned: _Pruning, change: str | None, *, dry_run: bool) -> PruneReport:
+    return PruneReport(
+        id=change,
+        cutoff=planned.cutoff,
+        pruned=shown(reader, planned.claims),
+        records=len(planned.going) - len(planned.claims),
+        kept=planned.kept,
+        dry_run=dry_run,
+        bytes_gone=not dry_run,
+    )

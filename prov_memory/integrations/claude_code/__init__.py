@@ -1,0 +1,1 @@
+"""Claude Code: installing into a project, and the hooks."""

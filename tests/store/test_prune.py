@@ -1,0 +1,141 @@
+"""Pruning old captures."""
+
+import json
+from datetime import timedelta
+
+import pytest
+from click.testing import CliRunner
+from msgspec.structs import replace
+
+from prov_memory import InvalidInputError, Memory, Message
+from prov_memory.cli import main
+from prov_memory.model.records import Statement
+
+CHAT = [
+    {"role": "user", "content": "Why does the zebrafish build fail?"},
+    {
+        "role": "assistant",
+        "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "sh", "arguments": "{}"}}],
+    },
+    {"role": "tool", "tool_call_id": "c1", "content": "error: quokka.h is missing"},
+    {"role": "assistant", "content": "A header seems to be missing."},
+]
+
+
+def captured(memory):
+    return memory.ingest(CHAT, conversation="chat", user_is_human=True).claims
+
+
+def ids(claims):
+    return [claim.id for claim in claims]
+
+
+def test_old_captures_go_with_their_bytes_and_all_else_stays(on_disk, clock, tmp_path):
+    old = captured(on_disk)
+    note = on_disk.remember("The header is generated.", source="human")
+    elsewhere = on_disk.scoped("other").ingest([{"role": "assistant", "content": "Hello there."}]).claims[0]
+    clock.advance(days=31)
+    (new,) = on_disk.ingest([{"role": "assistant", "content": "Good morning."}]).claims
+    preview = on_disk.prune(older_than="30d", dry_run=True)
+    assert "zebrafish" in str(preview)
+    report = on_disk.prune(older_than="30d")
+    assert ids(report.pruned) == ids(preview.pruned) == ids(old)
+    assert (report.records, report.kept, report.bytes_gone) == (preview.records, 0, True)
+    assert [on_disk.get(each).status for each in (note, new)] == ["active", "active"]
+    assert on_disk.scoped("other").get(elsewhere).status == "active"
+    assert "routine pruning" in str(on_disk.get(old[0]))
+    assert on_disk.audit().total == 2
+    assert "erased" not in str(on_disk.capsule()).lower()
+    assert on_disk.verify().ok
+    stored = b"".join(path.read_bytes() for path in on_disk.path.rglob("*") if path.is_file())
+    assert b"zebrafish" not in stored
+    assert b"quokka" not in stored
+    on_disk.export(tmp_path / "all.trig")
+    with Memory(":memory:", clock=clock) as restored:
+        restored.load(tmp_path / "all.trig")
+        assert list(map(str, restored.claims())) == list(map(str, on_disk.claims()))
+
+
+def test_the_words_are_neither_barred_nor_followed(memory):
+    old = captured(memory)
+    repeating = memory.remember("They asked about the build.", source="relayed", evidence=[Message(old[0].text)])
+    memory.prune(older_than="0d")
+    assert memory.get(repeating).evidence[0].excerpt == old[0].text
+    assert [(claim.text, claim.status) for claim in captured(memory)] == [(claim.text, "active") for claim in old]
+    assert memory.remember(old[1].text, source="model").status == "active"
+
+
+def quote(memory, capture):
+    with memory._session.writing() as writer:
+        (seen,) = memory._session.observe([Message("quokka.h")], capture.source)
+        reading = writer.add(replace(seen.reading, quoted_from=capture.iri))
+        fields = {name: getattr(capture, name) for name in ("source", "kind", "method", "by")}
+        writer.add(Statement(text="quokka.h", evidence=(reading,), **fields))
+
+
+CITING = {
+    "premise": lambda m, c: m.remember("So it is.", source="model", derived_from=[c]),
+    "later premise": lambda m, c: [m.remember("So it is.", source="model", derived_from=p) for p in ([], [c])],
+    "unseen scope": lambda m, c: m.scoped("b", reads=["default"]).remember("So.", source="model", derived_from=[c]),
+    "summary": lambda m, c: m.summarize([c], "A file is missing."),
+    "quote": quote,
+    "contradiction": lambda m, c: m.remember("Nothing is missing.", source="human", contradicts=[c]),
+    "retraction": lambda m, c: m.retract(c, source="human", reason="wrong"),
+    "confirmation": lambda m, c: m.confirm(c, source="human"),
+    "grounds of a verb": lambda m, c: m.retract(
+        m.remember("All is well.", source="model"), source="model", reason="it is not", derived_from=[c]
+    ),
+}
+
+
+@pytest.mark.parametrize("how", CITING)
+def test_what_is_cited_stays(memory, how):
+    first, cited, last = captured(memory)
+    CITING[how](memory, cited)
+    before = {claim.id: str(claim) for claim in memory.claims() if claim.id not in (first.id, last.id)}
+    report = memory.prune(older_than=timedelta(0))
+    assert (ids(report.pruned), report.kept) == ([first.id, last.id], 1)
+    assert {each: str(memory.get(each)) for each in before} == before
+
+
+def test_what_a_capsule_copied_stays(memory):
+    old = captured(memory)
+    memory.scoped("next").resume(memory.capsule())
+    assert memory.prune(older_than="0d").kept == len(old)
+
+
+def test_age_counts_from_the_arrival_in_this_store(memory, clock, tmp_path):
+    memory.ingest([{"role": "assistant", "content": "Long ago.", "timestamp": "2023-01-01T00:00:00Z"}])
+    assert not memory.prune(older_than="1d").pruned
+    with Memory(":memory:", clock=clock) as theirs:
+        captured(theirs)
+        theirs.export(tmp_path / "theirs.trig")
+    clock.advance(days=2)
+    memory.load(tmp_path / "theirs.trig")
+    assert len(memory.prune(older_than="0d", dry_run=True).pruned) == 1
+    memory.load(tmp_path / "theirs.trig", accept=True)
+    assert len(memory.prune(older_than="1d").pruned) == 1
+    assert len(memory.prune(older_than=clock.now).pruned) == 3
+
+
+def test_with_nothing_to_do_nothing_is_written(memory):
+    captured(memory)
+    memory.prune(older_than="0 hours")
+    before = ids(memory.changes())
+    report = memory.prune(older_than="0d")
+    assert (report.id, report.dry_run, ids(memory.changes())) == (None, False, before)
+    assert str(report).startswith("Nothing to prune")
+
+
+@pytest.mark.parametrize(
+    "bad", [None, 30, "30", "3m", "-1d", "", "soon", "999999999999w", timedelta(-1), timedelta.max]
+)
+def test_a_bad_age_is_refused(memory, bad):
+    with pytest.raises(InvalidInputError, match="such as 30d"):
+        memory.prune(older_than=bad)
+
+
+def test_the_command(on_disk):
+    captured(on_disk)
+    result = CliRunner().invoke(main, ["prune", "--older-than", "0d", "--json"], catch_exceptions=False)
+    assert [claim["status"] for claim in json.loads(result.stdout)["pruned"]] == ["erased"] * 3
