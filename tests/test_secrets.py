@@ -46,6 +46,8 @@ PLACES = [
     'SECRET_KEY: str = "§"',
     'os.environ["API_TOKEN"] = "§"',
     "X-Api-Key: §",
+    "login(password=b'§')",
+    "- name: DB_PASSWORD\n  value: §\n- name: PORT",
     "Server=db;Pwd=§;Database=app",
     "//registry.example/:_authToken=§",
     "deploy --token § --force",
@@ -61,6 +63,10 @@ PLACES = [
 ]
 ORDINARY = [
     "max_tokens=100",
+    "first_pass = 1",
+    "auth = (url.username, url.password)",
+    'CACHE_KEY = "user_profile_by_name"',
+    "TOKEN=get_token()",
     "token = get_token()",
     "self.token = token",
     "connect(user=user, password=password)",
@@ -109,6 +115,18 @@ def test_a_secret_is_known_by_its_place_also_inside_json(place):
 @pytest.mark.parametrize("place", ["my password is §", "PASSWORD=§", "password: §\n", 'password = "§ §"'])
 def test_a_password_may_be_a_plain_word(place):
     assert "swordfish" not in redacted(place.replace("§", "swordfish"))
+
+
+@pytest.mark.parametrize(
+    ("name", "secret"), [("MAPS_KEY", "4" + noise(24)), ("PASSWORD", "Tr0ub(4dor"), ("PASSWORD", "!" + noise(8))]
+)
+def test_an_environment_file(name, secret):
+    assert redacted(f"A=1\n{name}={secret}\nB=2") == f"A=1\n{name}={MARKER}\nB=2"
+
+
+@pytest.mark.parametrize("unit", ['token="', "token=$a", "eyJaaaaaaaaa.", "://a:", "\\", "curl ", edge("END")])
+def test_hostile_input_comes_to_an_end(unit):
+    assert redacted(unit * (50_000 // len(unit)) + f"\n\n{TOKENS[0]}").endswith(MARKER)
 
 
 @pytest.mark.parametrize("text", ORDINARY)

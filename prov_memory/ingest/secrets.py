@@ -10,6 +10,7 @@ from collections.abc import Iterator
 MARKER = "[REDACTED]"
 
 _Span = tuple[int, int]
+_ROUNDS = 4  # where secrets overlap, replacing one can bring another into reach
 _READ_AGAIN = 100  # a longer value that is no secret is not searched for further names
 
 # In JSON, a word may follow an escaped line end.
@@ -37,13 +38,13 @@ _KEY_LINE = r"[A-Za-z0-9+/=]{32}"
 # Between the lines of a key there may be escapes, quotes, line numbers or the signs of a diff.
 _KEY_BODY = r"(?s).{0,160}?[A-Za-z0-9+/=]{32,}+(?:.{1,24}?[A-Za-z0-9+/=]{32,}+)*+(?:(?:\r?\n|\\n)[A-Za-z0-9+/=]++$)?"
 
-_VALUE = r"""(?P<quote>\\{0,7}["'`])?(?P<value>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n])){0,4096}+|%s))"""
+_VALUE = r"""(?:[bru]?(?P<quote>\\{0,7}["'`]))?(?P<value>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n])){0,4096}+|%s))"""
 _BARE = r"""(?:(?!\\{1,8}[nrt"]|&\w{1,30}=|;\w{1,30}=)[^\s"'`]){1,4096}+"""
 _PASSWORD = r"pass(?:word|wd|phrase|code)|[_.-](?:pass|pwd?)|(?<=;)pwd"
 _NAME = (
     rf"(?:(?P<password>{_PASSWORD})|secret(?:[_-]?key(?:[_-]?base)?)?|token|credentials?|(?<![a-z])auth|(?<=[?&])sig"
     r"|(?:api|access|private|account|auth|encryption|signing|master|license|client|app)[_ -]?key(?:-data)?"
-    r"|x-amz-signature)(?:_?\d{1,2})?"
+    r"|x-amz-signature|(?P<vague>(?-i:_KEY)))(?:_?\d{1,2})?"
 )
 _ASSIGNED = (
     rf"""(?i){_NAME}(?:\\{{0,7}}["'`])?\]?(?P<sign>(?:: ?str)?[ \t]{{0,40}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,40}})"""
@@ -76,18 +77,25 @@ _PLACES = (
     ("machine ", r"\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password (\S{1,256}+)"),
     ("identified by", r"(?i)\bidentified by '([^'\n]{1,256}+)'"),
     ("password '", r"(?:\bPASSWORD|\b(?:with|encrypted) password) '([^'\n]{1,256}+)'"),
+    (
+        "value",
+        r"""(?:PASSWORD|SECRET|TOKEN|API_KEY)[\\"',\s]{1,40}(?:n {0,40})?value[\\"']{0,8}: ?[\\"']{0,8}"""
+        r"""([^\s\\"']{4,256}+)""",
+    ),
     ("</", r"(?i)<(?:password|secret|token|api_?key)>([^<\s]{1,256}+)</"),
 )
 
 _STANDS_IN = (
     r"(?i)\[REDACTED\]|\$[{(]|\$[a-z_]+\W*$|\$(?-i:[A-Z_][A-Z0-9_]*)\W*$"
-    r"|\{|<[^>]*(?:>|$)|%[(s]|%\w+%|[\W_x]*$|your[_ -]|!\w"
+    r"|\{|<[^>]*(?:>|$)|%[(s]|%\w+%|[\W_x]*$|your[_ -]|!(?:vault|secret|ref|sub|env)\b"
 )
+_RANDOM = r"(?=\D*\d\D*\d)[\w+/=-]{16,}"
 _NO_SECRET = (
-    "none null nil true false yes no undefined str string bytes int bool boolean any optional secretstr number text "
+    "none null nil true false yes no undefined str string bytes int bool boolean any optional secretstr secretbytes "
     "required empty missing wrong incorrect invalid correct right valid expired weak strong set unset changed reset "
     "hidden secure insecure safe hashed encrypted stored saved needed blank unknown different short long ok okay "
-    "fine good bad gone lost here there below above working broken rejected accepted compromised leaked include omit"
+    "fine good bad gone lost here there below above working broken rejected accepted compromised leaked include omit "
+    "number text"
 )
 
 
@@ -97,6 +105,14 @@ def redacted(text: str) -> str:
     It takes linear time, and redacting twice gives the same as once. A secret of no known shape, with no telling
     name in front of it, is not recognised.
     """
+    for _ in range(_ROUNDS):
+        before, text = text, _once(text)
+        if text == before:
+            break
+    return text
+
+
+def _once(text: str) -> str:
     for find in (_private_keys, _tokens, _placed, _named):
         pieces, done = [], 0
         for start, end in sorted(find(text)):
@@ -164,14 +180,19 @@ def _is_secret(name: re.Match[str], value: str, *, quoted: bool, after: str, how
         return False
     if not password and (len(value) < 8 or " " in value or re.match(r"[~.]{0,2}/[a-z.]+/|https?://", value)):
         return False
+    if re.fullmatch(r"\d{1,3}", value) or (name.groupdict().get("vague") and not re.fullmatch(_RANDOM, value)):
+        return False
     if quoted:
         return not value.startswith((" ", ")", ","))  # the quote closed a string, as in input("Password: ")
-    if re.match(r"[A-Za-z_][\w.:]*[(\[<]|[a-z_]\w*(?:\??\.[A-Za-z_]+)+!?$", value):
+    in_env = (
+        name["sign"] == "=" and name[0].isupper() and not value.endswith(("(", "[")) and after[:1] not in (")", "]")
+    )
+    if not in_env and re.match(r"(?:[A-Za-z_][\w.:]*)?[(\[<]|[a-z_]\w*(?:\??\.[A-Za-z_]+)+!?$", value):
         return False
     if not re.fullmatch(r"[^\W\d]+(?:[-'/][^\W\d]+)*[.!?:]?", value):
         return True
     # Only letters are left: a word or a variable as likely as a secret, so the setting decides.
-    last = not after.strip() or after[0] in "\r\n\\\"'"
+    last = after.strip() in ("", "#") or after[0] in "\r\n\\\"'"
     if how is _SAID:
         mine = name.string[max(name.start() - 30, 0) : name.start()].lower().split()[-2:]
         return password and (last or after[0] in ".,") and bool({"my", "our"} & set(mine))
