@@ -322,7 +322,7 @@ def test_bad_arguments_are_refused():
 
 
 def test_a_wrong_format_is_refused():
-    assert "unknown format 'gemini'; use openai or anthropic" in refusal(OPENAI, "gemini")
+    assert "unknown format 'gemini'; use one of openai, anthropic, " in refusal(OPENAI, "gemini")
     assert "message 3: \"tool_calls\" belongs to the format 'openai'" in refusal(OPENAI, "anthropic")
     assert "belongs to the format 'anthropic', not 'openai'" in refusal(ANTHROPIC["messages"], "openai")
 

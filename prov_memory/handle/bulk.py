@@ -33,9 +33,10 @@ class Bulk:
         user_is_human: bool = False,
         progress: Progress | None = None,
     ) -> IngestReport:
-        """Capture an OpenAI or Anthropic transcript, all or none: a claim for each text block and tool result.
+        """Capture a transcript or import another memory's export, all or none. The format is detected.
 
-        User turns are `human` only with `user_is_human`. Turns that were captured before are not added again.
+        User turns are `human` only with `user_is_human`, or where a Claude Code log shows that a person typed them.
+        Imported memories are `model`. What was captured or imported before is not added again.
         """
         from prov_memory.ingest.capture import ingest
         from prov_memory.ingest.transcript import read_transcript

@@ -4,13 +4,17 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 
 from prov_memory.belief.node import Node
+from prov_memory.ingest.coding_tools import RECALLED
+from prov_memory.ingest.earlier import EarlierCaptures
+from prov_memory.ingest.importing import Imports, prepared_memory
 from prov_memory.ingest.report import IngestReport
-from prov_memory.ingest.turns import Channel, Skipped, Turn
+from prov_memory.ingest.turns import Caution, Channel, Part, PeerMemory, Skipped, Turn, Written
 from prov_memory.model import limits
 from prov_memory.model.draft import optional_name
 from prov_memory.model.echo import without_echoes
@@ -21,7 +25,8 @@ from prov_memory.model.records import Statement
 from prov_memory.model.result import Listing
 from prov_memory.model.text import clipped, counted, digest, storable
 from prov_memory.storage.bars import is_barred
-from prov_memory.writing.remember import Prepared, prepare, repeated, write
+from prov_memory.writing.authorship import note_written, was_written
+from prov_memory.writing.remember import Prepared, prepare, write
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
 
@@ -29,7 +34,7 @@ _UNNAMED = "chat-"
 
 
 class _Capture(NamedTuple):
-    turn: Turn
+    part: Turn | PeerMemory
     prepared: Prepared
 
     @property
@@ -39,39 +44,42 @@ class _Capture(NamedTuple):
 
 def ingest(
     session: Session,
-    parts: Iterable[Turn | Skipped],
+    parts: Iterable[Part],
     conversation: object,
     *,
     user_is_human: bool,
     progress: Progress | None,
 ) -> IngestReport:
-    """Capture a transcript as one change."""
+    """Capture a transcript, or import an export, as one change."""
     name = optional_name(conversation, "conversation")
     read = list(_without_echoes(session, tracked(parts, progress, "Reading")))
     skipped = [part for part in read if isinstance(part, Skipped)]
-    offered = list(_captures(session, (part for part in read if isinstance(part, Turn)), user_is_human))
+    offered = list(_captures(session, read, name, user_is_human, skipped))
+    note_written(session, {path for part in read if isinstance(part, Written) for path in part.paths})
     with session.writing() as writer:
         captures = []
         for capture in offered:
-            if is_barred(writer.tables, writer.scope, capture.statement):
-                skipped.append(Skipped(capture.turn.where, "erased"))
+            if _was_erased(writer, capture):
+                skipped.append(Skipped(capture.part.where, "erased"))
             else:
                 captures.append(capture)
-        name = name or _conversation_of(writer, captures)
-        nodes = [_written(writer, each, name) for each in tracked(captures, progress, "Writing", len(captures))]
+        captures = _in_conversations(writer, captures)
+        written = list(_write(writer, captures, skipped, progress))
         writer.finish()
-        claims = Listing(map(writer.reader.claim, nodes))
-        added = len({node.iri for node in nodes if node.envelope.change == writer.change})
-    pairs = zip(captures, claims, strict=True)
-    demoted = sum(capture.turn.channel is Channel.USER and claim.source is Source.MODEL for capture, claim in pairs)
-    warning = (
-        f"{counted(demoted, 'user turn')} classed as model, since programs write to the user role too. "
-        "If a person typed them, ingest with user_is_human=True (--user-is-human)."
-    )
-    return IngestReport(name, claims, added, Listing(skipped), Listing([warning] if demoted else []))
+        claims = Listing(writer.reader.claim(node) for _, node in written)
+        added = len({node.iri for _, node in written if node.envelope.change == writer.change})
+    warnings = [part.text for part in read if isinstance(part, Caution)]
+    users = (node for part, node in written if isinstance(part, Turn) and part.channel is Channel.USER)
+    if demoted := sum(node.claim.source is Source.MODEL for node in users):
+        warnings.append(
+            f"{counted(demoted, 'user turn')} classed as model, since programs write to the user role too. "
+            "If a person typed them, ingest with user_is_human=True (--user-is-human)."
+        )
+    name = name or (captures[-1].statement.conversation if captures else None)
+    return IngestReport(name, claims, added, Listing(skipped), Listing(warnings))
 
 
-def _without_echoes(session: Session, parts: Iterable[Turn | Skipped]) -> Iterator[Turn | Skipped]:
+def _without_echoes(session: Session, parts: Iterable[Part]) -> Iterator[Part]:
     """Leave out what we recalled ourselves. What cannot be told apart from it is a model's."""
 
     def words_of(address: str) -> str | None:
@@ -80,35 +88,52 @@ def _without_echoes(session: Session, parts: Iterable[Turn | Skipped]) -> Iterat
         return entry.body.text if entry and isinstance(entry.body, Statement) else None
 
     for part in parts:
-        if isinstance(part, Skipped) or (rest := without_echoes(part.text, words_of)) is None:
+        if not isinstance(part, Turn | PeerMemory) or (rest := without_echoes(part.text, words_of)) is None:
             yield part
             continue
-        yield Skipped(part.where, "recalled memory")
-        if rest.text:
+        yield Skipped(part.where, RECALLED)
+        if rest.text and isinstance(part, Turn):
             yield replace(part, text=rest.text, channel=part.channel if rest.clean else Channel.ASSISTANT)
+        elif rest.text:
+            yield replace(part, text=rest.text)
 
 
-def _captures(session: Session, turns: Iterable[Turn], user_is_human: bool) -> Iterator[_Capture]:
+def _captures(
+    session: Session, parts: Iterable[Part], conversation: str | None, user_is_human: bool, skipped: list[Skipped]
+) -> Iterator[_Capture]:
     """A turn is known by itself and by how often it came before, so transcripts can grow and overlap.
 
     No key depends on another turn, or it would be a way to test a guess at that turn once it is erased.
     """
     seen: Counter[str] = Counter()
-    for turn in turns:
-        when = turn.observed_at and turn.observed_at.isoformat()
-        own = digest(turn.channel.value, turn.id, turn.name, turn.call_id, when, turn.text)
-        seen[own] += 1
-        yield _Capture(turn, _prepared(session, turn, digest(own, seen[own]), user_is_human))
+    written: set[str] = set()
+    for part in parts:
+        if isinstance(part, Written):
+            written.update(part.paths)
+        elif isinstance(part, PeerMemory) and not part.text.strip():
+            skipped.append(Skipped(part.where, "empty"))
+        elif isinstance(part, PeerMemory):
+            prepared, surplus = prepared_memory(session, part, conversation)
+            skipped += surplus
+            yield _Capture(part, prepared)
+        elif isinstance(part, Turn):
+            when = part.observed_at and part.observed_at.isoformat()
+            own = digest(part.channel.value, part.id, part.name, part.call_id, when, part.text)
+            seen[own] += 1
+            authored = bool(part.shows) and (not written.isdisjoint(part.shows) or was_written(session, part.shows))
+            prepared = _prepared(session, part, digest(own, seen[own]), user_is_human or part.typed, authored)
+            yield _Capture(part, prepared.stating(conversation=conversation or optional_name(part.session, "session")))
 
 
-def _prepared(session: Session, turn: Turn, key: str, user_is_human: bool) -> Prepared:
+def _prepared(session: Session, turn: Turn, key: str, user_is_human: bool, authored: bool) -> Prepared:
     name = turn.name and clipped(storable(turn.name), limits.NAME)
     fields: dict[str, Any] = {"text": turn.text, "source": Source.MODEL, "kind": Kind.UTTERANCE, "by": name}
     if turn.channel is Channel.TOOL:
         call = turn.call_id and clipped(turn.call_id, limits.NAME)
         output = ToolOutput(name or "tool", turn.text, f"{call}:{key[:8]}" if call else key[:8])  # call ids repeat
         text = clipped(turn.text if len(turn.text) <= limits.TOOL_OUTPUT else turn.text.lstrip(), limits.TOOL_OUTPUT)
-        fields |= {"text": text, "source": Source.TOOL, "kind": Kind.OBSERVATION, "evidence": [output]}
+        observation = {"source": Source.TOOL, "kind": Kind.OBSERVATION, "evidence": [output]}
+        fields |= {"text": text} | ({"by": None} if authored else observation)
     elif turn.channel is Channel.USER:
         fields |= {"source": Source.HUMAN} if user_is_human else {"by": name or "user"}
     elif turn.channel is Channel.PICKED:
@@ -126,19 +151,34 @@ def _prepared(session: Session, turn: Turn, key: str, user_is_human: bool) -> Pr
     return prepared._replace(observed=observed).stating(message=key)
 
 
-def _conversation_of(writer: Writer, captures: list[_Capture]) -> str | None:
-    """The unnamed conversation that has all these turns or only some of them, from the first on; else a new one."""
-    keys = [capture.statement.message or "" for capture in captures]
-    return (
-        (writer.tables.continued_by(writer.scope, keys, _UNNAMED) or _UNNAMED + secrets.token_hex(5)) if keys else None
-    )
+def _was_erased(writer: Writer, capture: _Capture) -> bool:
+    words = capture.part.words if isinstance(capture.part, PeerMemory) else None
+    return any(is_barred(writer.tables, writer.scope, said) for said in (capture.statement, words) if said)
 
 
-def _written(writer: Writer, capture: _Capture, conversation: str | None) -> Node:
-    """A turn that was captured as a person's is not captured again as a model's."""
-    prepared = capture.prepared.stating(conversation=conversation)
-    statement = prepared.draft.statement
-    known = repeated(writer, statement, writer.scope)
-    if known is None and statement.source is Source.MODEL:
-        known = repeated(writer, msgspec.structs.replace(statement, source=Source.HUMAN), writer.scope)
-    return known or write(writer, prepared)
+def _in_conversations(writer: Writer, captures: list[_Capture]) -> list[_Capture]:
+    """Turns with no conversation join the unnamed one with all or only some of them, from the first on, if any."""
+    keys = [key for each in captures if (key := each.statement.message) and not each.statement.conversation]
+    if not keys:
+        return captures
+    name = writer.tables.continued_by(writer.scope, keys, _UNNAMED) or _UNNAMED + secrets.token_hex(5)
+    return [
+        each._replace(prepared=each.prepared.stating(conversation=each.statement.conversation or name))
+        if each.statement.message
+        else each
+        for each in captures
+    ]
+
+
+def _write(
+    writer: Writer, captures: list[_Capture], skipped: list[Skipped], progress: Progress | None
+) -> Iterator[tuple[Turn | PeerMemory, Node]]:
+    imports = cache(lambda: Imports(writer))
+    earlier = EarlierCaptures(writer, (each.statement for each in captures))
+    for part, prepared in tracked(captures, progress, "Writing", len(captures)):
+        if isinstance(part, Turn):
+            yield part, earlier.find(part, prepared.draft.statement) or write(writer, prepared)
+        elif node := imports().write(prepared):
+            yield part, node
+        else:
+            skipped.append(Skipped(part.where, "older version"))

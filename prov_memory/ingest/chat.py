@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.ingest.coding_tools import HARNESS, RECALLED, is_ours
 from prov_memory.ingest.harness import own_words
 from prov_memory.ingest.timestamps import timestamp
-from prov_memory.ingest.tool_results import MEDIA, client_result, server_result
+from prov_memory.ingest.tool_results import MEDIA, TEXTS, client_result, server_result
 from prov_memory.ingest.turns import Channel, Skipped, Turn
 from prov_memory.ingest.values import (
     Fields,
@@ -101,7 +102,7 @@ class ChatReader:
 
         if not kind:
             raise InvalidInputError('a block has no "type"; write it as {"type": "text", "text": "..."}')
-        if kind == "text":
+        if kind in TEXTS:
             yield from _text(base, string(block, "text"))
         elif kind == "refusal":
             yield from _text(replace(base, channel=Channel.ASSISTANT), string(block, "refusal"))
@@ -161,7 +162,7 @@ class ChatReader:
 def _text(base: Turn, text: str) -> Parts:
     words = own_words(text) if base.channel is Channel.USER else text
     if words != text:
-        yield Skipped(base.where, "harness text")
+        yield Skipped(base.where, HARNESS)
     elif not words.strip():
         yield Skipped(base.where, "empty")
     if words.strip():
@@ -169,6 +170,8 @@ def _text(base: Turn, text: str) -> Parts:
 
 
 def _result(base: Turn, text: str, left_out: list[str]) -> Parts:
-    if text.strip() or not left_out:
+    if is_ours(base.name or ""):
+        yield Skipped(base.where, RECALLED)
+    elif text.strip() or not left_out:
         yield from _text(base, text)
     yield from (Skipped(base.where, reason) for reason in left_out)

@@ -16,6 +16,8 @@ ECHO = "the model's own input"
 
 REFUSALS = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
 """How the result of a call starts when the person did not allow it."""
+CALL_ERROR = "<tool_use_error>"
+"""How it starts when the call was not valid, and so was not run."""
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _READERS = ("Read", "NotebookRead", "Grep")
@@ -30,6 +32,9 @@ _MCP_READS = re.compile(r"(?:read|view|get)_(?:\w+_)?files?(?:_contents?)?")
 _OURS = re.compile(r"prov[-_]memory", re.IGNORECASE)
 _OUR_PROGRAM = re.compile(r"prov[-_]memory(?:\.exe|\.\w+|[\[@=].*)?")
 _LAUNCHERS = re.compile(r"python[\d.]*(?:\.exe)?|py")
+_SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag", "git", "diff")
+_QUOTED_FILE = re.compile(r"^(?:\+\+\+ b/([^\t\r\n]+)|([^\s:]{1,1000}):)", re.MULTILINE)
+_MOST_QUOTED = 1_000
 _ECHOES = ("echo", "printf")
 _SILENT = ("", "cd", "mkdir", "touch", "export", "set", "sleep", "true", "chmod")
 
@@ -48,17 +53,30 @@ def files_shown(tool: str, tool_input: object) -> list[str]:
     return list(dict.fromkeys(path for step in _steps(tool, tool_input) for path in step.shown()))
 
 
+def files_quoted(tool: str, tool_input: object, text: str) -> list[str]:
+    """The files whose lines the result of a search or a diff seems to hold, though the call named only a folder."""
+    if tool != "Grep" and not any(step.program in _SEARCHES for step in _steps(tool, tool_input)):
+        return []
+    names = (found[1] or found[2] for found in _QUOTED_FILE.finditer(text))
+    return list(dict.fromkeys(name for name in names if "\0" not in name))[:_MOST_QUOTED]
+
+
+def is_ours(name: str) -> bool:
+    """Whether a server or a tool of this name is prov-memory's."""
+    return _OURS.search(name) is not None
+
+
 def result_channel(tool: str, tool_input: object, text: str) -> Channel | str:
     """The channel of a call's result, or the reason to skip it. Tell them apart with `isinstance(it, Channel)`.
 
     A result that shows a file which the agent wrote is still `TOOL` here: the caller knows which files those are.
     """
     ran = _steps(tool, tool_input)
-    if any(map(_OURS.search, _servers(tool, tool_input))) or any(map(_runs_us, ran)):
+    if any(map(is_ours, _servers(tool, tool_input))) or any(map(_runs_us, ran)):
         return RECALLED
     if not text.strip():
         return "empty"
-    if text.lstrip().startswith((*REFUSALS, "<tool_use_error>", "[Request interrupted by user")) or tool in _SWITCHES:
+    if text.lstrip().startswith((*REFUSALS, CALL_ERROR, "[Request interrupted by user")) or tool in _SWITCHES:
         return HARNESS
     if tool in _CHOICES:
         return Channel.PICKED if re.match(r"\s*(?:The )?user (?:has )?(?:answered|approved)", text, re.I) else HARNESS

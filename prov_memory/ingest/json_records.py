@@ -15,6 +15,14 @@ _SPACE = re.compile(r"[\s\ufeff]*")  # joining files leaves byte-order marks bet
 _DECODER = json.JSONDecoder(strict=False)  # lets raw control codes through in strings
 
 
+class UnfinishedLineError(InvalidInputError):
+    """The input ends within its last line, as a log does while it is being written."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 def json_records(stream: TextIO, name: str) -> Iterator[tuple[str, object]]:
     """Yield each top-level value with its place: `line 3`, or "" for a list that opens the file or a lone value.
 
@@ -43,6 +51,7 @@ class _Scanner:
         self._name = name
         self._buffer = ""
         self._at = 0
+        self._ends_in_half_a_character = False
 
     def peek(self) -> str:
         """Move to the next character that is not a space and return it, or "" at the end."""
@@ -73,9 +82,7 @@ class _Scanner:
                 open_string = error.msg.startswith("Unterminated string")
                 if (open_string or self._near_end(error.pos)) and self._read_more():
                     continue
-                if open_string or error.pos == len(self._buffer):
-                    raise self._cut_off() from None
-                raise self._malformed(error.msg[0].lower() + error.msg[1:], error.pos) from None
+                raise self._unreadable(error, open_string) from None
             except RecursionError:
                 raise self._refusal("the JSON is nested too deeply; flatten or remove this record") from None
             except ValueError:
@@ -86,6 +93,13 @@ class _Scanner:
                 self._move(end)
                 return value
 
+    def _unreadable(self, error: json.JSONDecodeError, open_string: bool) -> InvalidInputError:
+        cut_off = open_string or error.pos == len(self._buffer)
+        refusal = self._cut_off() if cut_off else self._malformed(error.msg[0].lower() + error.msg[1:], error.pos)
+        if (cut_off or self._near_end(error.pos)) and "\n" not in self._buffer[self._at :].rstrip():
+            return UnfinishedLineError(str(refusal), self.line)
+        return refusal
+
     def _near_end(self, position: int) -> bool:
         return len(self._buffer) - position < _LONGEST_TOKEN
 
@@ -94,10 +108,24 @@ class _Scanner:
         held = len(self._buffer) - self._at
         if held > limits.RECORD:
             raise self._too_long()
-        more = self._stream.read(max(_CHUNK, min(held, limits.RECORD - held)))
+        more = self._read(max(_CHUNK, min(held, limits.RECORD - held)))
         if more:
             self._buffer, self._at = self._buffer[self._at :] + more, 0
         return bool(more)
+
+    def _read(self, size: int) -> str:
+        """By lines, so that a log which ends within a character does not lose the lines before it."""
+        lines: list[str] = []
+        try:
+            while size > 0 and not self._ends_in_half_a_character and (line := self._stream.readline(size)):
+                lines.append(line)
+                size -= len(line)
+        except UnicodeDecodeError as error:
+            if not error.reason.startswith("unexpected end of data"):
+                raise
+            self._ends_in_half_a_character = True
+            lines.append("{")  # stands for the rest of that line, which is lost: a value that never ends
+        return "".join(lines)
 
     def _line_at(self, position: int) -> int:
         return self.line + self._buffer.count("\n", self._at, position)

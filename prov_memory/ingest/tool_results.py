@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from prov_memory.errors import InvalidInputError
 from prov_memory.ingest.values import Fields, fields_of, is_list
 
+TEXTS = ("text", "input_text", "output_text")
+
 MEDIA = {
     "image": "image",
     "image_url": "image",
+    "input_image": "image",
     "input_audio": "audio",
     "audio": "audio",
     "document": "document",
     "file": "document",
+    "input_file": "document",
     "container_upload": "document",
 }
 """Block types that hold no text to capture, with the reason that is reported."""
@@ -28,12 +32,12 @@ def client_result(content: object) -> tuple[str, list[str]]:
     items = list(content) if is_list(content) else [content]
     blocks = [fields_of(item) or {} for item in items]
     if items and not any(_is_block(block) for block in blocks):
-        return _as_json(items if is_list(content) else content), []
+        return as_json(items if is_list(content) else content), []
     texts, left_out = [], []
     for item, block in zip(items, blocks, strict=True):
         if not _is_block(block):
-            texts.append(item if isinstance(item, str) else _as_json(item))
-        elif block["type"] == "text":
+            texts.append(item if isinstance(item, str) else as_json(item))
+        elif block["type"] in TEXTS:
             texts.append(str(block["text"]))
         elif block["type"] == "search_result":
             texts.append(server_result(block))
@@ -50,10 +54,10 @@ def server_result(content: object) -> str:
 def _is_block(fields: Fields) -> bool:
     """Whether this is a content block, and not a tool's own record that happens to have a `type`."""
     kind = fields.get("type")
-    if kind == "text":
+    if kind in TEXTS:
         return isinstance(fields.get("text"), str)
     known = isinstance(kind, str) and (kind in MEDIA or kind == "search_result")
-    return known and any(key in fields for key in (kind, "source", "data"))
+    return known and (kind in ("input_image", "input_file") or any(key in fields for key in (kind, "source", "data")))
 
 
 def _lines(label: str, value: object) -> Iterator[str]:
@@ -69,7 +73,8 @@ def _lines(label: str, value: object) -> Iterator[str]:
         yield f"{label}{value}"
 
 
-def _as_json(data: object) -> str:
+def as_json(data: object) -> str:
+    """Data as JSON, in which an object that JSON has no form for is a string."""
     try:
         return json.dumps(data, ensure_ascii=False, default=_model_or_string)
     except (TypeError, ValueError) as error:

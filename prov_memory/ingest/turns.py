@@ -1,5 +1,6 @@
 """What a transcript is made of, whatever its format: turns, and the parts that were left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -34,6 +35,45 @@ class Turn:
     """The id of the call that a tool result answers. Ids repeat in real transcripts."""
     observed_at: datetime | None = None
     """The message's `timestamp`."""
+    typed: bool = False
+    """Whether the format shows that a person typed this user turn."""
+    session: str | None = None
+    """The session that a log names. Hooks may have captured its turns already, under other keys."""
+    shows: tuple[str, ...] = ()
+    """The files whose content a tool result holds. If the agent wrote one, the result is a model's."""
+
+
+@dataclass(frozen=True)
+class PeerMemory:
+    """An entry of another memory's export."""
+
+    peer: str
+    text: str
+    where: str
+    id: str | None = None
+    owner: str | None = None
+    """The user, agent or group whose memory it is."""
+    subject: str | None = None
+    words: str | None = None
+    """The peer's own words, if `text` has more."""
+    details: Sequence[tuple[str, object]] = ()
+    observed_at: datetime | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Written:
+    """At this point of a log, the agent wrote to these files."""
+
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Caution:
+    """Something that the caller should know about the input as a whole."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -45,3 +85,6 @@ class Skipped(Result):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.reason}"
+
+
+Part = Turn | PeerMemory | Written | Caution | Skipped

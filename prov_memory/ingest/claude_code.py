@@ -1,0 +1,161 @@
+"""Claude Code's session logs. Few of their `user` records are the person's, and each says whether it is."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.ingest import coding_tools
+from prov_memory.ingest.chat import ChatReader
+from prov_memory.ingest.coding_tools import HARNESS
+from prov_memory.ingest.harness import own_words, typed_words
+from prov_memory.ingest.reader import Reader
+from prov_memory.ingest.secrets import redacted
+from prov_memory.ingest.timestamps import timestamp
+from prov_memory.ingest.tool_results import client_result
+from prov_memory.ingest.turns import Channel, Part, Skipped, Turn, Written
+from prov_memory.ingest.values import Fields, fields_of, identifier, is_list, keyword, required_fields, string
+from prov_memory.model.text import quoted, storable
+
+_SIGNS = ("sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate")
+_NOT_TYPED = ("isMeta", "isVisibleInTranscriptOnly", "isSynthetic", "isApiErrorMessage", "sourceToolUseID")
+_BOOKKEEPING = ("system", "progress", "attachment", "queue-operation", "file-history-snapshot")
+_FEEDBACK = "To tell you how to proceed, the user said:"
+_AFTER_FEEDBACK = "\n\nNote: The user's next message"
+
+
+class _Call(NamedTuple):
+    tool: str
+    input: object
+    folder: str
+
+    def paths(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(os.path.normpath(storable(str(Path(self.folder, name)))) for name in names)
+
+    def written(self) -> Written:
+        return Written(self.paths(coding_tools.files_written(self.tool, self.input)))
+
+
+class ClaudeCodeReader(Reader):
+    """The format is not documented as stable, so a record that is not understood is skipped and counted."""
+
+    format = "claude-code"
+
+    def __init__(self, *, named: bool) -> None:
+        super().__init__(named=named)
+        self._in_log = named
+        self._uuids: set[str] = set()
+        self._calls: dict[str | None, _Call] = {}
+        self._chat = ChatReader(None)
+
+    def knows(self, record: Fields) -> bool:
+        """See `Reader.knows`."""
+        signed = any(key in record for key in _SIGNS) or ("uuid" in record and "message" in record)
+        return isinstance(record.get("type"), str) and "role" not in record and (self._in_log or signed)
+
+    def read(self, record: Fields, where: str) -> Iterator[Part]:
+        """See `Reader.read`."""
+        self._in_log = True
+        try:
+            parts = list(self._record(record, where))
+        except InvalidInputError:
+            parts = [Skipped(where, "malformed record")]
+        for part in parts or [Skipped(where, "empty")]:
+            yield replace(part, text=redacted(part.text)) if isinstance(part, Turn) else part
+
+    def finish(self) -> Iterable[Part]:
+        """A call that has no result yet may have done its writing."""
+        return [call.written() for call in self._calls.values()]
+
+    def _record(self, record: Fields, where: str) -> Iterator[Part]:
+        kind, uuid = keyword(record, "type"), identifier(record, "uuid")
+        attached = fields_of(record.get("attachment")) or {}
+        if uuid in self._uuids:
+            yield Skipped(where, "repeated record")
+        elif kind == "summary" or record.get("isCompactSummary"):
+            yield Skipped(where, "summary")
+        elif kind in ("user", "assistant"):
+            message = required_fields(record.get("message"), '"message"')
+            synthetic = {"isSynthetic": True} if message.get("model") == "<synthetic>" else {}
+            yield from self._content({**record, **synthetic}, message.get("content"), where)
+        elif kind == "attachment" and attached.get("type") == "queued_command":
+            flags = {key: value for key, value in attached.items() if value and key not in ("uuid", "timestamp")}
+            yield from self._content({**record, **flags}, attached.get("prompt"), where)
+        else:
+            yield Skipped(where, HARNESS if kind in _BOOKKEEPING else f"record of type {quoted(kind, 40)}")
+        self._uuids.update([uuid] if uuid else [])
+
+    def _content(self, record: Fields, content: object, where: str) -> Iterator[Part]:
+        base = Turn(
+            Channel.ASSISTANT,
+            "",
+            where,
+            id=identifier(record, "uuid"),
+            observed_at=timestamp(record.get("timestamp")),
+            session=identifier(record, "sessionId"),
+        )
+        blocks = list(content) if is_list(content) else [content] if content else []
+        for number, given in enumerate(blocks, 1):
+            here = replace(base, where=f"{where}, block {number}") if len(blocks) > 1 else base
+            block = {"type": "text", "text": given} if isinstance(given, str) else required_fields(given, "a block")
+            kind = keyword(block, "type")
+            if kind == "text":
+                yield from _text(here, record, string(block, "text"))
+            elif kind == "tool_use":
+                call = _Call(string(block, "name"), block.get("input"), string(record, "cwd"))
+                self._calls[identifier(block, "id")] = call
+                yield Skipped(here.where, "tool call")
+            elif kind == "tool_result":
+                yield from self._result(here, record, block)
+            else:
+                for part in self._chat.message({"role": "assistant", "content": [block]}, here.where):
+                    if isinstance(part, Turn):
+                        yield replace(part, id=base.id, observed_at=base.observed_at, session=base.session)
+                    else:
+                        yield part
+
+    def _result(self, base: Turn, record: Fields, block: Fields) -> Iterator[Part]:
+        call_id = identifier(block, "tool_use_id")
+        whole, left_out = client_result(block.get("content"))
+        yield from (Skipped(base.where, reason) for reason in left_out)
+        call, text = self._calls.pop(call_id, None), own_words(whole)
+        if call is None:  # it may be a sub-agent's, or our own
+            yield Skipped(base.where, "result of an unknown call")
+            return
+        refused = bool(block.get("is_error")) and text.startswith(coding_tools.REFUSALS)
+        if not refused and not text.startswith(coding_tools.CALL_ERROR):
+            yield call.written()
+        feedback = text.partition(_FEEDBACK)[2].partition(_AFTER_FEEDBACK)[0].strip() if refused else ""
+        if feedback:  # a server's error could say the same, and after a question the harness words it
+            typed = not call.tool.startswith("mcp__") and call.tool != "AskUserQuestion"
+            yield from _text(base, record, feedback) if typed else [replace(base, text=feedback, name="user")]
+        elif text.strip() or not left_out:
+            channel = coding_tools.result_channel(call.tool, call.input, text)
+            if isinstance(channel, Channel):
+                shown = coding_tools.files_shown(call.tool, call.input)
+                shows = call.paths([*shown, *coding_tools.files_quoted(call.tool, call.input, text)])
+                yield replace(base, channel=channel, text=text, name=call.tool or None, call_id=call_id, shows=shows)
+            else:
+                yield Skipped(base.where, channel)
+
+
+def _text(base: Turn, record: Fields, text: str) -> Iterator[Part]:
+    """Text is the person's unless the record says otherwise. In a side chain, a model prompts a sub-agent."""
+    origin = (fields_of(record.get("origin")) or {}).get("kind") or record.get("origin") or record.get("turnOrigin")
+    by_harness = any(map(record.get, _NOT_TYPED)) or record.get("commandMode", "prompt") != "prompt"
+    if not text.strip():
+        yield Skipped(base.where, "empty")
+    elif by_harness or origin not in (None, "human"):
+        yield Skipped(base.where, HARNESS)
+    elif record["type"] == "assistant":
+        yield replace(base, text=text)
+    else:
+        if (words := typed_words(text)) != text:
+            yield Skipped(base.where, HARNESS)
+        if words.strip() and record.get("isSidechain"):
+            yield replace(base, text=words)
+        elif words.strip():
+            scripted = origin is None and string(record, "entrypoint").startswith("sdk")
+            yield replace(base, channel=Channel.USER, text=words, typed=not scripted)

@@ -1,0 +1,83 @@
+"""Finding the capture that a turn already has."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from prov_memory.belief.node import Node
+from prov_memory.ingest.turns import Channel, Turn
+from prov_memory.model.enums import Source
+from prov_memory.model.filters import Selection
+from prov_memory.model.records import Statement
+from prov_memory.model.text import digest
+from prov_memory.writing.remember import repeated
+from prov_memory.writing.writer import Writer
+
+
+class EarlierCaptures:
+    """Finds a turn by its key; or, for a session's log, among what hooks captured of that session.
+
+    Such a capture stands for one turn only, so words that were said twice stay two turns.
+    """
+
+    def __init__(self, writer: Writer, offered: Iterable[Statement]) -> None:
+        self._writer = writer
+        self._keys = {statement.message for statement in offered}
+        self._others: dict[str | None, dict[str, list[str]]] = {}
+        self._taken: set[str] = set()
+
+    def find(self, turn: Turn, statement: Statement) -> Node | None:
+        """The claim that this turn became before."""
+        classes = _classes(turn, statement)
+        for source in classes:
+            if known := repeated(self._writer, replace(statement, source=source), self._writer.scope):
+                return known
+        if turn.session is None:
+            return None
+        others = self._others_in(statement.conversation)
+        marks = [*([digest(turn.call_id)] if turn.call_id else []), *(_mark(each, statement.text) for each in classes)]
+        iri = next((iri for mark in marks for iri in others.get(mark, ()) if iri not in self._taken), None)
+        if iri is None:
+            return None
+        self._taken.add(iri)
+        return self._writer.fold.nodes([iri])[0]
+
+    def _others_in(self, conversation: str | None) -> dict[str, list[str]]:
+        """Captures under other keys, by class and words; and by call, since a hook spells a result differently."""
+        if conversation not in self._others:
+            others = self._others[conversation] = defaultdict(list)
+            for node in every(self._writer, Selection(conversation=conversation)):
+                if node.claim.message and node.claim.message not in self._keys:
+                    others[_mark(node.claim.source, node.claim.text)].append(node.iri)
+                    for receipt in self._writer.reader.claim(node).evidence if node.claim.evidence else ():
+                        others[digest(_call_id(receipt.locator or ""))].append(node.iri)
+        return self._others[conversation]
+
+
+def every(writer: Writer, selection: Selection) -> Iterator[Node]:
+    """The matching claims of the writer's scope, whatever their status, oldest first."""
+    after = 0
+    while page := writer.tables.page(selection, [writer.scope], after, 1_000):
+        yield from page
+        after = writer.tables.seq(page[-1].iri) or 0
+
+
+def _classes(turn: Turn, statement: Statement) -> list[Source]:
+    """A person's turn is not captured again as a model's, nor a result because its file was written since."""
+    if turn.channel is Channel.TOOL:
+        return [Source.TOOL, Source.MODEL]
+    return (
+        [Source.MODEL, Source.HUMAN]
+        if statement.source is Source.MODEL and turn.channel is Channel.USER
+        else [statement.source]
+    )
+
+
+def _mark(source: Source, text: str) -> str:
+    return digest(source.value, text.split())
+
+
+def _call_id(locator: str) -> str:
+    """The call in the locator of a captured result, `TOOL#CALL:KEY`."""
+    return locator.partition("#")[2].rpartition(":")[0]

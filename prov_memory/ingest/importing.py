@@ -1,0 +1,127 @@
+"""Other memories' entries become notes of a model, since nothing tells who said them or whether anybody did."""
+
+import math
+from collections import defaultdict
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from prov_memory.belief.node import Node, identity
+from prov_memory.belief.status import ending
+from prov_memory.ingest.earlier import every
+from prov_memory.ingest.tool_results import as_json
+from prov_memory.ingest.turns import PeerMemory, Skipped
+from prov_memory.model import limits
+from prov_memory.model.enums import DoubtReason, Method, NoteRole, Source, Status, Verb
+from prov_memory.model.filters import Selection
+from prov_memory.model.records import Statement
+from prov_memory.model.text import clipped
+from prov_memory.model.values import Doubt, Scalar
+from prov_memory.writing.actor import Actor
+from prov_memory.writing.remember import Prepared, prepare, write
+from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
+
+_ID = "imported_id"
+_UNKNOWN_ORIGIN = Doubt(DoubtReason.AUTHORITY, "of unknown origin")
+_UNKNOWN_START = Doubt(DoubtReason.TIME, "only its end is known")
+_REASON = "a later export has another version"
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+def prepared_memory(session: Session, memory: PeerMemory, conversation: str | None) -> tuple[Prepared, list[Skipped]]:
+    """A peer's memory as a claim to write, and what it had no room for."""
+    details: dict[str, Scalar] = {"imported_from": memory.peer, **({_ID: memory.id} if memory.id else {})}
+    for key, value in memory.details:
+        name = clipped(str(key), limits.NAME - 10)
+        details[f"metadata.{name}" if name in (*details, _ID) or not name.strip() else name] = _flat(value)
+    fields: dict[str, Any] = {
+        "text": memory.text,
+        "source": Source.MODEL,
+        "method": Method.IMPORTED,
+        "by": clipped(":".join(filter(None, (memory.peer, memory.owner))), limits.NAME),
+        "subject": memory.subject and clipped(memory.subject, limits.NAME),
+        "conversation": conversation,
+        "metadata": dict(list(details.items())[: limits.METADATA]),
+        "doubts": [_UNKNOWN_ORIGIN],
+        "observed_at": memory.observed_at,
+        "valid_from": memory.valid_from,
+        "valid_until": memory.valid_until,
+    }
+    end, start = memory.valid_until, memory.valid_from or memory.observed_at or session.store.now()
+    if end and start >= end:  # a claim must have been valid for some time
+        fields |= {"valid_from": end - min(timedelta(seconds=1), end - _LONG_AGO)}
+        fields["doubts"].append(_UNKNOWN_START)
+    surplus = [Skipped(memory.where, "metadata past the limit")] if len(details) > limits.METADATA else []
+    return prepare(session, fields, f"{memory.where}: "), surplus
+
+
+def _flat(value: object) -> Scalar:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, int | float | None):
+        return value
+    return clipped(value if isinstance(value, str) else as_json(value), limits.NOTE)
+
+
+class Imports:
+    """What a scope has imported. A memory is written once, whatever became of it, and a new version ends the old."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._versions: dict[tuple[str, Scalar], list[str]] = defaultdict(list)
+        self._explained = False
+        for node in every(writer, Selection(methods=frozenset([Method.IMPORTED]))):
+            self._versions[_key(node.claim)].append(node.iri)
+
+    def write(self, prepared: Prepared) -> Node | None:
+        """The claim for a memory. None if the scope has a later version of it, and never had this one."""
+        writer, statement = self._writer, prepared.draft.statement
+        key = _key(statement)
+        versions = writer.fold.nodes(self._versions[key]) if key[1] else []
+        if same := self._same(statement, versions):
+            return same
+        if any(_age(statement) < _age(node.claim) for node in versions):
+            return None
+        new = write(writer, prepared)
+        self._versions[key].append(new.iri)
+        for old in versions:
+            if old.iri != new.iri and not old.withdrawn and ending(old, writer.now) is not Status.SUPERSEDED:
+                self._end(old, new)
+        return new
+
+    def _same(self, statement: Statement, versions: list[Node]) -> Node | None:
+        writer = self._writer
+        for node in reversed(versions):
+            if node.claim.text == statement.text:
+                if _age(node.claim) < _age(statement) and node.marked(Verb.SUPERSEDE):
+                    return None  # the peer went back to these words
+                if _period(node.claim) == _period(statement) or node.marked(Verb.RETRACT):
+                    return node
+        subject = statement.subject and writer.fold.rules.current_name(writer.scope, statement.subject)
+        same = writer.tables.same(identity(statement, writer.scope, writer.author.gate.principal, subject))
+        return next(iter(writer.fold.nodes(node.iri for node in same[-1:])), None)
+
+    def _end(self, old: Node, new: Node) -> None:
+        """As a model would: if a person has confirmed the old version, this is only a challenge."""
+        actor = Actor(self._writer, Source.MODEL, new.claim.by, _REASON, [], [])
+        reworded = old.claim.text != new.claim.text
+        details: dict[str, Any] = {"other": new.iri} | ({"valid_until": max(old.start, new.start)} if reworded else {})
+        actor.revise(Verb.SUPERSEDE if reworded else Verb.CORRECT, [old], **(details if actor.overrule([old]) else {}))
+        if not self._explained:
+            self._writer.note(self._writer.change, NoteRole.REASON, _REASON)
+            self._explained = True
+
+
+def _key(statement: Statement) -> tuple[str, Scalar]:
+    return statement.by, dict(statement.metadata).get(_ID)
+
+
+def _period(statement: Statement) -> tuple[datetime | None, datetime | None]:
+    return statement.valid_from, statement.valid_until
+
+
+def _age(statement: Statement) -> tuple[datetime, bool]:
+    """Greater for a later version. Graphiti changes an edge only to end it."""
+    return statement.observed_at or _LONG_AGO, statement.valid_until is not None

@@ -1,0 +1,98 @@
+"""OpenAI Responses items. Their messages are chat messages; a call and its output are items of their own."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from prov_memory.ingest import coding_tools
+from prov_memory.ingest.chat import OPENAI, ChatReader, is_message
+from prov_memory.ingest.reader import Reader, lists_in
+from prov_memory.ingest.tool_results import client_result, server_result
+from prov_memory.ingest.turns import Channel, Part, Skipped, Turn
+from prov_memory.ingest.values import Fields, fields_of, identifier, is_list, keyword, string
+
+_CALLS = ("function", "custom_tool", "shell", "local_shell", "apply_patch", "computer")
+_HOSTED = {"mcp_call": "output", "file_search_call": "results", "code_interpreter_call": "outputs"}
+"""Calls that the API runs itself, with the field in which it leaves the result."""
+_UNCAPTURED = {
+    "reasoning": "thinking",
+    "compaction": "summary",
+    "computer_call_output": "image",
+    "image_generation_call": "image",
+    "apply_patch_call_output": coding_tools.ECHO,
+    **dict.fromkeys(("web_search_call", "mcp_approval_request"), "tool call"),
+    **dict.fromkeys(("mcp_list_tools", "mcp_approval_response", "item_reference"), coding_tools.HARNESS),
+}
+_TYPES = {*_HOSTED, *_UNCAPTURED, *(f"{call}_call{end}" for call in _CALLS for end in ("", "_output"))}
+
+
+class ResponsesReader(Reader):
+    """Reads items: bare, or in a request, a response or a page of a conversation."""
+
+    format = "openai-responses"
+
+    def __init__(self, *, named: bool) -> None:
+        super().__init__(named=named)
+        self._chat = ChatReader(OPENAI)
+        self._calls: dict[str | None, tuple[str, object]] = {}
+
+    def knows(self, record: Fields) -> bool:
+        """See `Reader.knows`."""
+        return is_message(record) or (isinstance(kind := record.get("type"), str) and kind in _TYPES)
+
+    def lists(self, record: Fields) -> dict[str, Iterable[object]]:
+        """See `Reader.lists`."""
+        if record.get("object") == "list":
+            return lists_in(record, "data")
+        if not (self.named or record.get("object") == "response" or "model" in record):
+            return {}
+        prompt = record.get("input")
+        alone = {"input": [{"role": "user", "content": prompt}]} if isinstance(prompt, str) else {}
+        return lists_in({**record, **alone}, "input", "output")
+
+    def around(self, wrapper: Fields, where: str) -> Iterable[Part]:
+        """See `Reader.around`."""
+        return [Skipped(where, "system prompt")] if wrapper.get("instructions") else []
+
+    def read(self, record: Fields, where: str) -> Iterator[Part]:
+        """See `Reader.read`."""
+        if is_message(record):
+            yield from self._chat.message(record, where)
+            return
+        kind, call_id = keyword(record, "type"), identifier(record, "call_id") or identifier(record, "id")
+        base = Turn(Channel.TOOL, "", where, call_id=call_id)
+        name = identifier(record, "name") or kind.removesuffix("_output").removesuffix("_call")
+        if kind in _UNCAPTURED:
+            yield Skipped(where, _UNCAPTURED[kind])
+        elif kind in _HOSTED:
+            text = server_result(record.get(_HOSTED[kind]) or record.get("error"))
+            if coding_tools.is_ours(string(record, "server_label")):
+                yield Skipped(where, coding_tools.RECALLED)
+            else:
+                yield replace(base, text=text, name=name) if text.strip() else Skipped(where, "tool call")
+        elif kind.endswith("_output"):
+            name, command = self._calls.get(call_id, ("tool" if name == "function" else name, None))
+            output = record.get("output")
+            text, left_out = (server_result(output), []) if kind == "shell_call_output" else client_result(output)
+            yield from (Skipped(where, reason) for reason in left_out)
+            if text.strip() or not left_out:
+                channel = coding_tools.result_channel("Bash", {"command": command}, text)
+                yield replace(base, text=text, name=name) if isinstance(channel, Channel) else Skipped(where, channel)
+        else:
+            self._calls[call_id] = name, _command(record)
+            yield Skipped(where, "tool call")
+
+
+def _command(call: Fields) -> object:
+    """The command line or lines of a call that runs any."""
+    arguments = call.get("action") or call.get("arguments")
+    if isinstance(arguments, str):
+        with suppress(ValueError):
+            arguments = json.loads(arguments)
+    fields = fields_of(arguments) or {}
+    command = fields.get("command") or fields.get("cmd")
+    if is_list(command):  # a program and its arguments, often `bash -lc LINE`
+        words = [str(word) for word in command]
+        return words[-1] if words[-2:-1] in (["-c"], ["-lc"]) else " ".join(words)
+    return command or fields.get("commands")
