@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from prov_memory.belief.node import Node
 from prov_memory.ingest.turns import Channel, Turn
+from prov_memory.model import limits
 from prov_memory.model.enums import Source
 from prov_memory.model.filters import Selection
 from prov_memory.model.records import Statement
-from prov_memory.model.text import digest
+from prov_memory.model.text import clipped, digest
 from prov_memory.writing.remember import repeated
 from prov_memory.writing.writer import Writer
 
@@ -75,9 +76,10 @@ def _classes(turn: Turn, statement: Statement) -> list[Source]:
 
 
 def _mark(source: Source, text: str) -> str:
-    return digest(source.value, text.split())
+    """A hook cuts a sub-agent's long result, which a log has whole."""
+    return digest(source.value, (clipped(text, limits.TOOL_OUTPUT) if source is Source.MODEL else text).split())
 
 
 def _call_id(locator: str) -> str:
     """The call in the locator of a captured result, `TOOL#CALL:KEY`."""
-    return locator.partition("#")[2].rpartition(":")[0]
+    return locator.rpartition("#")[2].rpartition(":")[0]

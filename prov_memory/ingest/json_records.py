@@ -96,7 +96,8 @@ class _Scanner:
     def _unreadable(self, error: json.JSONDecodeError, open_string: bool) -> InvalidInputError:
         cut_off = open_string or error.pos == len(self._buffer)
         refusal = self._cut_off() if cut_off else self._malformed(error.msg[0].lower() + error.msg[1:], error.pos)
-        if (cut_off or self._near_end(error.pos)) and "\n" not in self._buffer[self._at :].rstrip():
+        in_token = self._near_end(error.pos) and "}" not in self._buffer[error.pos :]
+        if (cut_off or in_token) and "\n" not in self._buffer[self._at :].rstrip():
             return UnfinishedLineError(str(refusal), self.line)
         return refusal
 

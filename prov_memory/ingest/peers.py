@@ -112,8 +112,8 @@ class GraphitiReader(Reader):
         elif "content" in record or "source_node_uuid" in record:
             yield Skipped(where, "episode" if "content" in record else "link without a fact")
         else:
-            self._names[memory.id] = identifier(record, "name")
-            yield replace(memory, subject=self._names[memory.id])
+            name = self._names[memory.id] = identifier(record, "name")
+            yield _about(name, memory) if name else memory
 
     def finish(self) -> Iterable[Part]:
         """The edges, whose nodes may have come after them."""
@@ -148,8 +148,12 @@ class McpMemoryReader(Reader):
         for number, observation in enumerate(observations, 1):
             if not isinstance(observation, str):
                 raise wrong_type(f"observation {number}", observation, "a string")
-            text = observation.strip() and f"{name}: {observation}"  # alone, it does not say what it is about
-            yield replace(entity, text=text, where=f"{where}, observation {number}", words=observation)
+            yield _about(name, replace(entity, text=observation, where=f"{where}, observation {number}"))
+
+
+def _about(name: str, memory: PeerMemory) -> PeerMemory:
+    """With the name before its text, which alone may not say what it is about."""
+    return replace(memory, text=memory.text.strip() and f"{name}: {memory.text}", subject=name, words=memory.text)
 
 
 def _relation(peer: str, record: Fields, where: str, *keys: str) -> PeerMemory:

@@ -137,7 +137,10 @@ def test_a_file_that_the_agent_wrote_is_its_own_word_from_then_on(memory):
 
 
 def test_a_log_does_not_double_what_hooks_captured(memory):
-    live = [Turn(Channel.USER, "Yes.", "hook", id="h1"), Turn(Channel.TOOL, "a = 1", "hook", name="Read", call_id="r")]
+    live = [
+        Turn(Channel.USER, "Yes.", "hook", id="h1"),
+        Turn(Channel.TOOL, "a = 1", "hook", name="Read #1", call_id="r"),
+    ]
     captured = ingest(memory._session, live, "s1", user_is_human=True, progress=None).claims
     again = user("Yes.\n")
     log = [user("Yes."), *call("Read", "     1→a = 1", id="r", file_path="a.py"), again, again]
@@ -145,6 +148,15 @@ def test_a_log_does_not_double_what_hooks_captured(memory):
     assert report.claims[:2] == captured and (len(report.claims), report.added) == (3, 1)
     assert memory.ingest(log).added == 0
     assert memory.ingest(log, conversation="other").added == 3
+
+
+def test_a_long_result_that_a_hook_cut_is_not_doubled(memory):
+    whole = "It is DNS. " * 1_000
+    ingest(
+        memory._session, [Turn(Channel.ASSISTANT, whole[:3_999] + "…", "hook")], "s1", user_is_human=True, progress=None
+    )
+    report = memory.ingest(call("Task", whole))
+    assert (len(report.claims), report.added) == (1, 0)
 
 
 def test_secrets_are_redacted(memory):
@@ -162,9 +174,10 @@ def test_a_log_may_end_anywhere_in_its_last_line_but_not_break_before(memory):
             [("human", "Hi.")],
             ["line 2: unfinished line"],
         )
-    Path("log.jsonl").write_bytes(b"\n".join([first, last[:20], last]))
-    with pytest.raises(InvalidInputError, match="line 2"):
-        memory.ingest("log.jsonl")
+    for broken in ([last[:20], last], [last[:-1] + b",}"]):
+        Path("log.jsonl").write_bytes(b"\n".join([first, *broken]))
+        with pytest.raises(InvalidInputError, match="line 2"):
+            memory.ingest("log.jsonl")
 
 
 @pytest.mark.parametrize(("name", "prompt"), [("claude-code-1.jsonl", 3), ("claude-code-2.jsonl", 0)])

@@ -94,6 +94,7 @@ def test_metadata_of_any_shape_is_kept_or_reported(memory):
 
 def test_graphiti_keeps_both_clocks(memory):
     claims = {claim.metadata.get("target"): claim for claim in memory.ingest(EXPORTS / "graphiti.json").claims}
+    assert claims[None].text == "Billing API: The service that sends invoices."
     old = claims["MySQL"]
     assert (old.subject, old.status, old.valid_from.year, old.valid_until.year) == (
         "Billing API",
