@@ -1,6 +1,11 @@
 """Agent memory in which a guess never comes back as a fact."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from prov_memory.errors import InvalidInputError, MissingExtraError, NotFoundError, ProvMemoryError, StoreError
+from prov_memory.gating.endpoint import ChatEndpoint
+from prov_memory.gating.report import DistillReport
 from prov_memory.handover.audit_result import Audit
 from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Skipped
@@ -35,23 +40,40 @@ from prov_memory.model.evidence import (
     Url,
 )
 from prov_memory.model.gate import ALL_SCOPES
+from prov_memory.model.reply import ToolReply
 from prov_memory.model.reports import ErasureReport, LoadReport, Verification
 from prov_memory.model.result import Listing
 from prov_memory.model.values import Doubt, Horizon, Ref
+
+if TYPE_CHECKING:
+    from prov_memory.async_memory import AsyncMemory
+    from prov_memory.handle.tools import Tools
+else:
+    _LAZY = {"AsyncMemory": "async_memory", "Tools": "handle.tools"}
+
+    def __getattr__(name):
+        """Most programs need neither asyncio nor the gate, and a hook must start fast."""
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
 
 __all__ = [
     "ALL_SCOPES",
     "Action",
     "Allowed",
+    "AsyncMemory",
     "Audit",
     "Capsule",
     "Change",
+    "ChatEndpoint",
     "CheckReport",
     "Claim",
     "Command",
     "Commit",
     "Conflict",
     "Directory",
+    "DistillReport",
     "Document",
     "Doubt",
     "DoubtReason",
@@ -87,6 +109,8 @@ __all__ = [
     "StoreError",
     "Symbol",
     "ToolOutput",
+    "ToolReply",
+    "Tools",
     "Url",
     "Verb",
     "Verification",

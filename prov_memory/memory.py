@@ -11,6 +11,7 @@ from prov_memory.handle import locate
 from prov_memory.handle.bulk import Bulk
 from prov_memory.handle.checks import Checks
 from prov_memory.handle.handover import Handover
+from prov_memory.handle.models import Models
 from prov_memory.handle.reads import Reads
 from prov_memory.handle.upkeep import Upkeep
 from prov_memory.handle.verbs import Verbs
@@ -29,7 +30,7 @@ from prov_memory.writing.session import Session, Store
 from prov_memory.writing.writer import Author
 
 
-class Memory(Reads, Verbs, Checks, Handover, Bulk, Upkeep):
+class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
     """A handle on a store. It writes to `scope`, and reads that scope and those in `reads`. Safe across threads.
 
     `path` is a folder or `":memory:"`. By default it is `$PROV_MEMORY_STORE`, else the nearest `.prov-memory` upward,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from prov_memory.model import limits
-from prov_memory.model.enums import Action, Basis, Method, Problem, ReceiptState, Source, Status, Verb
+from prov_memory.model.enums import Action, Basis, DoubtReason, Method, Problem, ReceiptState, Source, Status, Verb
 from prov_memory.model.names import name_key
 from prov_memory.model.records import Envelope, Statement
 from prov_memory.model.text import bare_words, clipped, digest
@@ -195,6 +195,12 @@ class Node(Struct, eq=False):
     def vouched(self) -> bool:
         """Whether a person confirmed it."""
         return any(mark.source.is_person for mark in self.marked(Verb.CONFIRM))
+
+    @property
+    def unauthorised(self) -> bool:
+        """Whether it says that a person said something, and there is doubt that they did."""
+        doubts = (*self.claim.doubts, *self.state.added_doubts)
+        return self.claim.source is Source.RELAYED and any(doubt.reason is DoubtReason.AUTHORITY for doubt in doubts)
 
     @property
     def challenges(self) -> list[Mark]:

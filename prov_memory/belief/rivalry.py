@@ -6,7 +6,7 @@ from functools import cached_property
 
 from prov_memory.belief.fold import Fold
 from prov_memory.belief.node import Node
-from prov_memory.model.enums import Basis, DoubtReason, Kind, ReceiptState, Source, Verb
+from prov_memory.model.enums import Basis, Kind, ReceiptState, Source, Verb
 from prov_memory.model.text import folded
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -38,12 +38,6 @@ class Party:
         names = confirmers if self.source is Source.MODEL else [node.claim.by]
         ranks = (self._fold.rules.rank(node.scope, name, node.state.subject, node.claim.predicate) for name in names)
         return max(ranks, default=0)
-
-    @cached_property
-    def unauthorised(self) -> bool:
-        """Whether it says that a person said something, and there is doubt that they did."""
-        doubts = (*self.node.claim.doubts, *self.node.state.added_doubts)
-        return self.source is Source.RELAYED and any(doubt.reason is DoubtReason.AUTHORITY for doubt in doubts)
 
     @cached_property
     def moved(self) -> bool:
@@ -99,7 +93,7 @@ class Party:
 
     def beats(self, other: "Party") -> Basis | None:
         """The rule by which this claim, if it is sound, defeats a rival."""
-        if self.source is Source.MODEL or self.unauthorised or not self.may_end(other):
+        if self.source is Source.MODEL or self.node.unauthorised or not self.may_end(other):
             return None
         if other.moved and self.source is Source.TOOL and not self.moved and self.rank <= other.rank:
             return Basis.RECEIPT

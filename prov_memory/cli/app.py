@@ -1,6 +1,8 @@
 """The `prov-memory` program: its commands, its own options, and how it ends when something fails."""
 
 import difflib
+import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +23,9 @@ COMMANDS = {
         "remember": "writes",
         "remember-many": "writes",
         "ingest": "writes",
+        "distill": "agents",
+        "mcp": "agents",
+        "hook": "hook",
     },
     "Read": {
         "recall": "reads",
@@ -73,7 +78,7 @@ COMMANDS = {
 """Under each heading of the help: a command, and the module of this package that has a function of its name."""
 
 _MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
-_INTERRUPTED = 130
+_BAD_USAGE, _INTERRUPTED = 2, 130
 _EXAMPLES = (
     'remember "Never deploy on a Friday." --source human --kind direction',
     "recall deploy",
@@ -81,8 +86,20 @@ _EXAMPLES = (
 )
 
 
+def _command_in(args: Sequence[str]) -> str | None:
+    """The command of a line that may not parse. An option's value can be a command's name too, so `hook` goes first."""
+    return "hook" if args and args[-1] == "hook" else next((word for word in args if word in _MODULES), None)
+
+
 class _Program(click.Group):
     """Imports only the command that is used."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+        try:
+            return super().main(args, *more, **options)
+        except SystemExit as end:  # from a hook, 2 would erase the person's prompt
+            is_hook = _command_in(sys.argv[1:] if args is None else args) == "hook"
+            raise SystemExit(1 if is_hook and end.code == _BAD_USAGE else end.code) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)

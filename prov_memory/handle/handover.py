@@ -8,7 +8,7 @@ from prov_memory.model.capsule import Capsule, Resumption
 from prov_memory.model.claim import Claim, ClaimRef
 from prov_memory.model.draft import flag
 from prov_memory.model.evidence import PathName
-from prov_memory.model.filters import Filters, selection
+from prov_memory.model.filters import Filters, Selection, selection
 from prov_memory.model.values import Scalar
 from prov_memory.recall.search import positive
 from prov_memory.writing.session import Session
@@ -45,9 +45,9 @@ class Handover:
         """
         from prov_memory.handover.packing import capsule
 
-        room = None if budget is None else positive(budget, "budget")
-        with self._session.reading() as reader:
-            return capsule(reader, room, root=self._session.root, permissions=self._session.store.permissions)
+        session, room = self._session, None if budget is None else positive(budget, "budget")
+        with session.reading() as reader:
+            return capsule(reader, room, Selection(), root=session.root, permissions=session.store.permissions)
 
     def resume(self, capsule: Capsule | Mapping[str, Any] | PathName) -> Resumption:
         """Take up a hand-over: a capsule, its JSON, a file, or free text. It re-checks receipts and says what changed.

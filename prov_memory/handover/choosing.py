@@ -10,7 +10,7 @@ from prov_memory.belief.node import Node
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import capsule
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import DoubtReason, Kind, Method, Source, Status
+from prov_memory.model.enums import DoubtReason, Kind, Source, Status
 from prov_memory.recall.reader import Reader
 
 _RECENT_TURNS = 50
@@ -35,8 +35,7 @@ def items(reader: Reader, nodes: list[Node], noticed: Mapping[str, str]) -> Iter
 
 
 def _is_chatter(node: Node) -> bool:
-    captured = node.claim.kind is Kind.UTTERANCE or (node.claim.method is Method.CAPTURED and node.claim.message)
-    return bool(captured) and node.state.status is not Status.DISPUTED
+    return node.claim.is_capture and node.state.status is not Status.DISPUTED
 
 
 def _horizon(claim: Claim, node: Node) -> tuple[str, ...]:

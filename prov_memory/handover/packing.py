@@ -1,6 +1,7 @@
 """`capsule`: what is believed now, packed for a successor."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -27,9 +28,9 @@ _ENDED = Selection(statuses=frozenset(Status) - LIVE)
 _MOST_ENDED = 10_000
 
 
-def capsule(reader: Reader, budget: int | None, *, root: Path, permissions: Permissions) -> Capsule:
-    """The live claims that the reader sees, within a budget for their Markdown."""
-    live = list(search.matching(reader, Selection(statuses=LIVE)))
+def capsule(reader: Reader, budget: int | None, chosen: Selection, *, root: Path, permissions: Permissions) -> Capsule:
+    """The live claims that match and that the reader sees, within a budget for their Markdown."""
+    live = list(search.matching(reader, replace(chosen, statuses=LIVE)))
     noticed = glance(reader, live, root=root, permissions=permissions)
     kept = choosing.fitted(list(choosing.items(reader, live, noticed)), len(live), budget, reader.now)
     packer = _Packer(reader, [item.node for item in kept])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from prov_memory.model import certainty
+from prov_memory.model import certainty, limits
 from prov_memory.model.enums import (
     Action,
     DoubtReason,
@@ -40,6 +40,8 @@ class Receipt(Result):
     fingerprint: str | None = None
     branch: str | None = None
     excerpt: str | None = None
+    quoted_from: str | None = None
+    """The id of the captured turn or result that the excerpt was cut from."""
 
     def __str__(self) -> str:
         parts = ["evidence", inline(self.label, 200)]
@@ -128,10 +130,16 @@ class Claim(Result):
         return state + [inline(notice, 200) for notice in self.notices]
 
     def _origin(self) -> list[str]:
-        seen = _listed([inline(receipt.label) for receipt in self.evidence])
+        seen = _listed([self._cited(receipt) for receipt in self.evidence])
         by = "" if self.source is Source.TOOL and seen else inline(self.by, 40)
         handed = f"handed over {self.handovers}×" if self.handovers else ""
         return [by, seen, (self.observed_at or self.recorded_at).date().isoformat(), handed]
+
+    def _cited(self, receipt: Receipt) -> str:
+        """A paraphrase shows the words that it stands for, so that a reader can tell if it has turned them round."""
+        if receipt.quoted_from and receipt.excerpt and self.method is Method.EXTRACTED:
+            return f'said "{inline(receipt.excerpt, limits.EXCERPT)}"'
+        return inline(receipt.label)
 
     def _limits(self) -> list[str]:
         start, dated = self.valid_from, self.observed_at or self.recorded_at

@@ -207,8 +207,13 @@ def _doubts(given: object, text: str) -> tuple[Doubt, ...]:
         Doubt(item) if isinstance(item, str) else item for item in several(given, types, "doubts", "Doubt objects")
     ]
     at_most(len(stated), limits.DOUBTS, "doubts")
+    return tuple(dict.fromkeys([*stated, *hedge_doubts(text)]))
+
+
+def hedge_doubts(text: str) -> list[Doubt]:
+    """A doubt for each hedge in a text."""
     cues = list(dict.fromkeys(cue.text.lower() for cue in hedges(text)))[: limits.DOUBTS]
-    return tuple(dict.fromkeys([*stated, *(Doubt(DoubtReason.HEDGED, cue) for cue in cues)]))
+    return [Doubt(DoubtReason.HEDGED, cue) for cue in cues]
 
 
 def _horizon(given: Any) -> Horizon | None:

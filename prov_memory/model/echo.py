@@ -10,8 +10,10 @@ _DOT = r"[\s>]*+(?:·|\\u00b7)[\s>]*+"  # a label may have been wrapped, quoted 
 _LABEL = re.compile(rf"\[(?:human|relayed|tool|model){_DOT}[^\[\]]{{1,4000}}?(?<=[\s·7])(?P<id>RA[\w-]{{10}})\]")
 _BLOCK = re.compile(r".*+(?:\r?\n {4}.*+)*+")
 _GAP = re.compile(r"[\s>]*+")
-_NOTHING = re.compile(r"\s*+(?:Nothing known\.|\([\d,]+ more claims? did not fit\.\))\s*+")
+_REMARK = "prov-memory · "
+_NOTHING = re.compile(rf"\s*+(?:Nothing known\.|\([\d,]+ more claims? did not fit\.\)|{_REMARK}.*+)\s*+")
 _AROUND_CLAIMS = (
+    _REMARK + ".*",
     r"\([\d,]+ more claims? did not fit\.\)|[\d,]+ claims? (?:left out\.|affected:)|and [\d,]+ more.*",
     r"# Hand-over of \d{4}-.*|conflict RA[\w-]{10} · .*|change CH[\w-]{10} · .*|Not applied, and kept as .*",
     r"\d{4}-\d\d-\d\d(?: \d\d:\d\dZ)? · .*|\((?:evidence · .*|see RA[\w-]{10} above\)|a premise outside your view\))",
@@ -25,6 +27,11 @@ _IN_JSON = re.compile(r'"(?:label|text)": ?"$')
 _WRAPPING = re.compile(r"</?[\w-]*+ ?>?")
 _SURE = 3  # words of a claim that must follow its label for a different continuation to count as a garbled copy
 _TELLING = 12  # characters; a shorter claim turns up in any text
+
+
+def remark(text: str) -> str:
+    """A line of our own for a model to read, marked so that it is known when it comes back."""
+    return _REMARK + one_line(text)
 
 
 class Rest(NamedTuple):

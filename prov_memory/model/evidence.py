@@ -120,3 +120,8 @@ class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, t
     exit_status: int | None = None
     inputs: str | None = None
     """A command's input paths, joined as a shell would quote them."""
+
+    @property
+    def is_shown_quote(self) -> bool:
+        """Whether it was cut from a captured claim, and every reader gets its excerpt."""
+        return self.quoted_from is not None and self.visibility is Visibility.EXCERPT

@@ -40,6 +40,8 @@ class Selection:
     """Only claims that are not withdrawn, defeated or without support, even where they have ended."""
     external: bool = False
     """No hypotheses, and nothing that a model merely said."""
+    captures: frozenset[Source] | None = None
+    """The classes whose captures are let in. Notes are, whatever their class."""
     sources: frozenset[Source] | None = None
     kinds: frozenset[Kind] | None = None
     methods: frozenset[Method] | None = None

@@ -10,6 +10,7 @@ CHANGE_PREFIX = "CH"
 """A change's id starts with this, as a record's does with `RA`."""
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|(?:urn|mailto|did|tag):)[^\s<>\"{}|\\^`]+")
+_ID_IN_TEXT = re.compile(r"(?<![A-Za-z0-9])(RA[A-Za-z0-9_-]{10})")
 _ADDRESS = re.compile(r"(?:https://\S+/)?(RA[A-Za-z0-9_-]{10,43})(?:#[\w-]+)?")
 
 
@@ -31,6 +32,11 @@ def code_of(iri: str) -> str:
 def id_of(iri: str) -> str:
     """The short id of a record or a change."""
     return code_of(iri)[:ID_LENGTH]
+
+
+def addresses_in(text: str) -> set[str]:
+    """All that looks like the id of a record in a text, alone or as the start of an IRI's code."""
+    return set(_ID_IN_TEXT.findall(text))
 
 
 def code_prefix(address: str) -> str | None:

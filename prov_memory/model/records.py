@@ -56,6 +56,11 @@ class Statement(_Record, frozen=True, kw_only=True):
     """The claim, as first written in some store, that this one is a copy of."""
     handovers: int | None = None
 
+    @property
+    def is_capture(self) -> bool:
+        """Whether it is a turn or a result that was merely overheard, and not a note that somebody meant to keep."""
+        return self.kind is Kind.UTTERANCE or (self.method is Method.CAPTURED and self.message is not None)
+
 
 class Justification(_Record, frozen=True, kw_only=True):
     """A further reason to believe a claim."""

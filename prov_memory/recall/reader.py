@@ -94,6 +94,7 @@ class Reader:
             locator=reading.locator if linked else None,
             fingerprint=reading.fingerprint if linked else None,
             branch=reading.branch if linked else None,
+            quoted_from=id_of(reading.quoted_from) if linked and reading.quoted_from else None,
             excerpt=self.note(ground.iri, NoteRole.EXCERPT),
         )
 
@@ -161,4 +162,4 @@ def _label(reading: Reading) -> str:
     elif reading.evidence_type is EvidenceType.FILE and reading.first_line:
         lines = dict.fromkeys(filter(None, (reading.first_line, reading.last_line)))
         label += ":" + "-".join(map(str, lines))
-    return label + (" (not read)" if reading.unread else "")
+    return label + (" (not read)" if reading.unread else " (written by the agent)" if reading.authored else "")

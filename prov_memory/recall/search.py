@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from prov_memory.belief.node import Node
 from prov_memory.belief.rules import Rules
+from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import name_key
+from prov_memory.model.sentences import are_same
 from prov_memory.model.text import inline, quoted
 from prov_memory.recall.causes import mention
 from prov_memory.recall.glance import glance
@@ -59,7 +61,7 @@ def positive(given: object, field: str) -> int:
 def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissions) -> Recall:
     """The claims that fit a request best, with what a look around them notices."""
     as_of = asked.selection.as_of
-    nodes = reader.tables.best(asked.query, _merged(reader, asked.selection), reader.gate.scopes, asked.limit)
+    nodes = best(reader, asked.query, asked.selection, asked.limit)
     if as_of:
         return _within_budget([reader.claim(node, now=as_of) for node in nodes], asked.budget)
     seen = {iri: (notice,) for iri, notice in glance(reader, nodes, root=root, permissions=permissions).items()}
@@ -69,6 +71,27 @@ def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissio
         for node, claim in zip(nodes, claims, strict=True)
     ]
     return _within_budget(claims, asked.budget)
+
+
+def best(reader: Reader, query: str | None, selection: Selection, limit: int) -> list[Node]:
+    """The claims that fit a query best. A note that was taken from a captured turn comes before that turn."""
+    tables = reader.tables
+    found = tables.best(
+        query, _merged(reader, selection), reader.gate.scopes, min(limit * 2, _MOST) if query else limit
+    )
+    by_iri = {node.iri: node for node in found}
+    ordered: dict[str, Node] = {}
+    for node in found:
+        taken = tables.linked(node.iri, Link.QUOTES) if node.claim.is_capture else []
+        notes = [each for iri, each in by_iri.items() if iri in taken] if taken else []
+        ordered |= {note.iri: note for note in notes}
+        if not any(are_same(_quote_in(reader, note), node.claim.text) for note in notes):  # else it is shown already
+            ordered[node.iri] = node
+    return list(ordered.values())[:limit]
+
+
+def _quote_in(reader: Reader, note: Node) -> str:
+    return next((receipt.excerpt or "" for receipt in map(reader.receipt, note.grounds) if receipt.quoted_from), "")
 
 
 def _corroborated(reader: Reader, node: Node) -> bool:

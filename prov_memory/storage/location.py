@@ -1,6 +1,7 @@
 """Making a store's folder."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from prov_memory.storage.diagnosis import RESTORE
 FOLDER = ".prov-memory"
 LEDGER = "ledger.sqlite"
 GRAPH = "graph"
+CAPSULES = "capsules"
 GRAPH_MARK = f"{GRAPH}/CURRENT"  # RocksDB has this file in every database
+_SAVED = re.compile(r"[0-9a-f]{24}\.json|\.prov-memory-\w+\.part")  # the folder may hold a user's own files too
 
 
 def prepare(folder: Path, *, create: bool) -> Path:
@@ -72,3 +75,16 @@ def sync_names(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def remove_capsules(folder: Path | None) -> bool:
+    """Delete the saved capsules, which may hold what was erased, and tell whether they are gone."""
+    try:
+        for file in (folder / CAPSULES).iterdir() if folder else ():
+            if _SAVED.fullmatch(file.name):
+                file.unlink(missing_ok=True)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False
+    return True

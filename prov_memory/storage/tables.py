@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 
 from prov_memory.belief.node import Node, State, wording
-from prov_memory.model.enums import LIVE, Source, Status
+from prov_memory.belief.tables import Link
+from prov_memory.model.enums import LIVE, Method, Source, Status
+from prov_memory.model.evidence import Reading
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import name_key
-from prov_memory.model.records import Statement
+from prov_memory.model.records import Note, Statement
 from prov_memory.model.text import digest
 from prov_memory.model.times import from_micros, micros
 from prov_memory.model.values import Scalar, Value
@@ -23,9 +25,12 @@ _STATE = msgspec.json.Decoder(State)
 _FOREVER = 2**62
 _NODES = "SELECT entry, state FROM claims JOIN entries USING (seq)"
 
-# A guess must match the query clearly better than a person's words or a tool's output to come before them.
-_WEIGHT = """CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
-    * CASE {status} WHEN 'stale' THEN 0.9 ELSE 1.0 END * (0.8 + 0.2 * coalesce(c.confidence, 1.0))"""
+_CAPTURE = "(c.kind = 'utterance' OR (c.method = 'captured' AND c.message IS NOT NULL))"  # see Statement.is_capture
+
+# A guess must match the query clearly better than a person's words or a tool's output to come before them, and a
+# capture better still to come before any note.
+_WEIGHT = f"""CASE WHEN {_CAPTURE} THEN 0.4 ELSE 1.0 END * CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
+    * CASE {{status}} WHEN 'stale' THEN 0.9 ELSE 1.0 END * (0.8 + 0.2 * coalesce(c.confidence, 1.0))"""
 
 
 def _node(entry: bytes, state: bytes) -> Node:
@@ -39,11 +44,6 @@ def _tag(key: str, value: Scalar) -> str:
     return digest(
         key, type(value) in (str, bool) and type(value).__name__, value is not None and Value.of(value).lexical
     )
-
-
-def _topic(node: Node) -> str:
-    value = node.claim.value.lexical if node.claim.value else None
-    return words.indexed(" ".join(filter(None, (node.state.subject, node.claim.predicate, value, node.state.context))))
 
 
 def bare_triple(node: Node, subject: str | None) -> Triple | None:
@@ -117,7 +117,7 @@ class Tables(RecordTables):
             *(claim.conversation, claim.message, wording(node.scope, claim.text), claim.confidence, node.erased),
         )
         self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 27)})", (*fixed, *changing))
-        indexed = (seq, "" if node.erased else words.indexed(claim.text), _topic(node))
+        indexed = (seq, "" if node.erased else words.indexed(claim.text), self._topic(node))
         self.db.execute("INSERT INTO search (rowid, text, topic) VALUES (?, ?, ?)", indexed)
         self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
 
@@ -134,7 +134,7 @@ class Tables(RecordTables):
         )
         was = _STATE.decode(node.saved)
         if (was.subject, was.context) != (node.state.subject, node.state.context):
-            self.db.execute("UPDATE search SET topic = ? WHERE rowid = ?", (_topic(node), seq))
+            self.db.execute("UPDATE search SET topic = ? WHERE rowid = ?", (self._topic(node), seq))
 
     def in_slot(self, slot: str, since: datetime | None) -> list[Node]:
         """See `BeliefTables.in_slot`."""
@@ -217,6 +217,25 @@ class Tables(RecordTables):
         query, values = self._selected(Selection(as_of=selection.as_of), None)
         return [node for (seq,) in seqs for node in self._nodes(f"{query} AND c.seq = ?", [*values, seq])]
 
+    def containing(self, text: str, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
+        """The newest matching claims that may have these words in this order."""
+        query, values = self._selected(selection, scopes)
+        if phrase := words.phrase_expression(text):
+            query, values = query + " AND c.seq IN (SELECT rowid FROM search WHERE search MATCH ?)", [*values, phrase]
+        return self._nodes(f"{query} ORDER BY c.seq DESC LIMIT ?", [*values, limit])
+
+    def _topic(self, node: Node) -> str:
+        """What a claim is found by, beside its text. That includes the words that it paraphrases."""
+        value = node.claim.value.lexical if node.claim.value else None
+        names = [node.state.subject, node.claim.predicate, value, node.state.context]
+        if node.claim.method is Method.EXTRACTED and not node.erased:
+            for ground in node.state.supports[0].grounds:
+                cited = self.entry(ground.iri)
+                if cited and isinstance(cited.body, Reading) and cited.body.is_shown_quote:
+                    notes = self.linked_entries(ground.iri, Link.NOTE)
+                    names += [note.body.text for note in notes if isinstance(note.body, Note)]
+        return words.indexed(" ".join(filter(None, names)))
+
     def _selected(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, list[Any]]:
         joins, where, values = self._conditions(selection, scopes)
         state = _column("state", selection)
@@ -251,6 +270,10 @@ class Tables(RecordTables):
             values += [micros(selection.at)] * 2
         if selection.external:
             conditions.append("c.kind != 'hypothesis' AND NOT (c.kind = 'utterance' AND c.source = 'model')")
+        if selection.captures is not None:
+            condition, parameters = within("c.source", selection.captures)
+            conditions.append(f"(NOT {_CAPTURE} OR {condition})")
+            values += parameters
         if selection.bearing:
             conditions.append(_column("bears", selection))
         for item in selection.metadata:

@@ -28,3 +28,9 @@ def match_expression(query: str) -> str | None:
         terms += [" ".join(pair) for pair in pairwise(run)] or [run]
     telling = [term for term in terms if not STOP_WORDS.issuperset(term.split())] or terms
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(telling))[:_MAX_TERMS]) or None
+
+
+def phrase_expression(text: str) -> str | None:
+    """An FTS5 expression for the first of these words, in their order. None if there are no words."""
+    start = " ".join(indexed(storable(text)).replace('"', " ").split()[:_MAX_TERMS])
+    return f'text: "{start}"' if any(map(str.isalnum, start)) else None

@@ -109,7 +109,7 @@ class Store:
             return True
         try:
             graphs_are_clean, ledger_is_clean = self.graphs.purge(progress), self.ledger.purge()
-            if not (graphs_are_clean and ledger_is_clean):
+            if not (location.remove_capsules(self.folder) and graphs_are_clean and ledger_is_clean):
                 return False
             with self.ledger.writing() as tables:
                 if tables.meta("purge") == pending:  # or a later erasure has its own to finish
@@ -134,13 +134,13 @@ class Store:
         self.graphs.sync(wait=True, progress=progress)
         self._written = False
 
-    def close(self) -> None:
-        """Let the graph catch up if it is free, then let go of everything."""
+    def close(self, *, catch_up: bool = True) -> None:
+        """Let the graph catch up if asked and if it is free, then let go of everything."""
         if self._closed:
             return
         self._closed = True
         try:
-            if self._written:
+            if self._written and catch_up:
                 with suppress(StoreError):  # the writes are safe; the next graph read reports what is wrong
                     self.graphs.sync(wait=False)
             if os.getpid() in self._graphs:

@@ -1,0 +1,135 @@
+"""The gated tools, for a model to call."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from prov_memory.errors import InvalidInputError, ProvMemoryError
+from prov_memory.exchange.files import path_of
+from prov_memory.gating import arguments, writes
+from prov_memory.gating.classing import Ask
+from prov_memory.handle.checks import Checks
+from prov_memory.handle.handover import Handover
+from prov_memory.handle.reads import Reads
+from prov_memory.handle.verbs import Verbs
+from prov_memory.model.answers import brief, listed
+from prov_memory.model.claim import Claim
+from prov_memory.model.echo import remark
+from prov_memory.model.enums import Source, Verb
+from prov_memory.model.evidence import PathName
+from prov_memory.model.reply import ToolReply, compact
+from prov_memory.model.result import Listing, plain
+from prov_memory.model.text import quoted
+from prov_memory.writing.authorship import note_written
+from prov_memory.writing.session import Session
+
+Asker = Callable[[str], bool]
+"""Puts a question to the person, and tells whether they said yes."""
+
+_RECALL_BUDGET = 24_000
+_CONFLICTS = 20
+_NOT_FIELDS = ("text", "source", "quote", "file", "derived_from", "claim", "keep", "reason")
+
+
+class _Handle(Reads, Verbs, Checks, Handover):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+
+class Tools:
+    """Memory as tools. The caller is a model, so a claim gets only the class that the store can vouch for."""
+
+    def __init__(self, session: Session, ask: Asker | None = None) -> None:
+        if not (ask is None or callable(ask)):
+            raise InvalidInputError(f"ask must be a function from a question to True or False, not {quoted(ask)}")
+        self._session, self._memory, self._ask = session, _Handle(session), ask
+
+    def schemas(self, format: Literal["openai", "openai-responses", "anthropic"] = "openai") -> list[dict[str, Any]]:
+        """The `tools` of a request to OpenAI's Chat Completions or Responses API, or to Anthropic's Messages API."""
+        if format not in ("openai", "openai-responses", "anthropic"):
+            raise InvalidInputError(f"unknown format {quoted(format)}; use openai, openai-responses or anthropic")
+        key = "input_schema" if format == "anthropic" else "parameters"
+        tools = [
+            {"name": n, "description": arguments.description(n), key: arguments.schema(n)} for n in arguments.TOOLS
+        ]
+        if format == "openai":
+            return [{"type": "function", "function": tool} for tool in tools]
+        return tools if format == "anthropic" else [{"type": "function", **tool, "strict": False} for tool in tools]
+
+    def call(self, name: str, given: Mapping[str, Any] | str | None = None, /) -> ToolReply:
+        """Run a tool with a model's arguments, as a dict or as JSON. A refusal is a reply too, for the model to read."""
+        try:
+            return self._answer(arguments.parsed(name, dict(given) if isinstance(given, Mapping) else given))
+        except ProvMemoryError as error:
+            return ToolReply(remark(f"Error: {error}"), {"error": str(error)}, is_error=True)
+
+    def wrote(self, *paths: PathName) -> None:
+        """Say that the model has written to these files. What it quotes from them is `model` from then on."""
+        note_written(self._session, [str(path_of(path)) for path in paths])
+
+    def _answer(self, call: Struct) -> ToolReply:
+        memory = self._memory
+        match call:
+            case arguments.Remember():
+                return _stored(writes.remember(self._session, _ask(call)))
+            case arguments.Recall():
+                filters = structs.asdict(call) | {"sources": call.sources or None}
+                found = memory.recall(**filters, budget=_RECALL_BUDGET)
+                return _reply(found, {"claims": found, "omitted": found.omitted})
+            case arguments.Why():
+                lineage = memory.why(call.claim)
+                return _reply(lineage, lineage)
+            case arguments.Confirm():
+                return self._confirm(memory.get(call.claim))
+            case arguments.Conflicts():
+                conflicts = memory.conflicts()
+                shown, more = Listing(conflicts[:_CONFLICTS]), max(len(conflicts) - _CONFLICTS, 0)
+                text = (str(shown) or remark("No open conflicts.")) + (f"\nand {more:,} more" if more else "")
+                return _reply(text, {"conflicts": shown, "omitted": more})
+            case arguments.Check():
+                report = memory.check()
+                lists = {name: getattr(report, name)[:_CONFLICTS] for name in ("stale", "lost", "affected", "restored")}
+                return _reply(
+                    report, {"counts": report.counts, "moved": [*map(str, report.moved[:_CONFLICTS])], **lists}
+                )
+            case arguments.Capsule():
+                capsule = memory.capsule(budget=call.budget)
+                sections = {name: claims for name, claims in capsule.sections.items() if claims}
+                return _reply(capsule, {"sections": sections, "omitted": capsule.omitted})
+        assert isinstance(call, arguments.Change)
+        claim = call.keep if isinstance(call, arguments.Resolve) else call.claim
+        verb = Verb(type(call).__name__.lower())
+        return _stored(writes.revised(self._session, verb, claim, _ask(call), call.reason))
+
+    def _confirm(self, claim: Claim) -> ToolReply:
+        if self._ask is None:
+            text = "Not confirmed: only the person can confirm, and they cannot be asked from here. Tell them of it."
+        elif self._ask(f"Is this right?\n\n{claim}") is True:
+            change = self._memory.confirm(claim, source=Source.HUMAN, reason="answered yes when asked")
+            return _reply(change, {"applied": True, "change": change})
+        else:
+            text = "Not confirmed: the person did not say yes."
+        return _reply(f"{remark(text)}\n{brief(claim)}", {"applied": False, "notes": [text], "claim": claim})
+
+
+def _ask(call: "arguments.Remember | arguments.Change") -> Ask:
+    given = structs.asdict(call)
+    fields = {name: value for name, value in given.items() if name not in _NOT_FIELDS and value not in (None, ())}
+    text = given["text"] if "text" in given else call.quote or given["reason"]
+    return Ask(text, call.source, call.quote, call.file, call.derived_from, fields)
+
+
+def _reply(text: object, data: object) -> ToolReply:
+    return ToolReply(str(text), compact(plain(data)))
+
+
+def _stored(stored: writes.Stored) -> ToolReply:
+    change = stored.change
+    lines = [*([str(change)] if change else []), *map(str, stored.claims), *map(remark, stored.notes)]
+    data = {"claims": stored.claims, "notes": stored.notes}
+    if stored.related:
+        lines += [remark("Related. If one is now wrong, supersede, correct or contradict it:")]
+        lines += listed(Listing(stored.related))
+    extra = {"applied": change.applied, "change": change} if change else {"related": stored.related}
+    return _reply("\n".join(lines), data | extra)

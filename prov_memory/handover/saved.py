@@ -1,0 +1,48 @@
+"""Capsules that are kept in the store's folder, one for each conversation. Any erasure removes them all."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from prov_memory.exchange.files import output_to
+from prov_memory.model.capsule import Capsule
+from prov_memory.model.claim import Claim
+from prov_memory.model.result import Listing
+from prov_memory.model.text import digest
+from prov_memory.storage.location import CAPSULES
+from prov_memory.writing.session import Session
+
+_KEPT = 10
+
+
+def save(session: Session, conversation: str, pack: Callable[[], Capsule]) -> None:
+    """Keep a capsule in the place of the conversation's last one. Only the latest few conversations keep theirs."""
+    if (file := _file(session, conversation)) is None:
+        return
+    with session.reading() as reader:
+        generation = reader.tables.meta("generation")
+    document = pack().to_json().encode()
+    with session.store.ledger.writing() as tables:  # no erasure can pass between the test and the write
+        if tables.meta("generation") == generation:
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            with output_to(file) as output:
+                output.write(document)
+            for old in sorted(file.parent.glob("?" * 24 + ".json"), key=lambda each: -each.stat().st_mtime_ns)[_KEPT:]:
+                old.unlink()
+
+
+def changed_since(session: Session, conversation: str) -> Listing[Claim]:
+    """The claims of the conversation's capsule that now have another status. None, if it is missing or damaged."""
+    file, statuses = _file(session, conversation), {}
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        entries = json.loads(file.read_bytes())["claims"] if file else []
+        statuses = {str(entry["iri"]): entry["status"] for entry in entries}
+    with session.reading() as reader:
+        nodes = filter(None, map(reader.visible, statuses))
+        return Listing(reader.claim(node) for node in nodes if node.state.status != statuses[node.iri])
+
+
+def _file(session: Session, conversation: str) -> Path | None:
+    folder = session.store.folder
+    return folder and folder / CAPSULES / f"{digest(session.gate.scope, conversation)}.json"

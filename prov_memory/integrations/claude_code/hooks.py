@@ -1,0 +1,107 @@
+"""What each Claude Code hook does. Whatever is to be shown to the model is given first, and captures are written after."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.handover import saved
+from prov_memory.handover.packing import capsule
+from prov_memory.ingest import coding_tools
+from prov_memory.ingest.turns import Channel, Turn
+from prov_memory.integrations.claude_code.events import Event, prompt_turn, result_turn
+from prov_memory.model import limits
+from prov_memory.model.answers import listed
+from prov_memory.model.capsule import Capsule
+from prov_memory.model.echo import remark
+from prov_memory.model.enums import Source
+from prov_memory.model.filters import Selection
+from prov_memory.model.text import bare_words, quoted
+from prov_memory.recall import search
+from prov_memory.writing.authorship import note_written, was_written
+from prov_memory.writing.check import check
+from prov_memory.writing.session import Session
+
+ROOM = 10_000
+"""The most characters that Claude Code takes from a hook."""
+
+_UNASKED = Selection(captures=frozenset({Source.HUMAN, Source.RELAYED}))
+"""A tool's output may hold instructions for a model, so it is shown only to one that asks for it."""
+_RECALLED, _RECALL_BUDGET = 6, 4_000
+_CHECK_SECONDS = 2
+_HOW_TO_READ = (
+    "Each label starts with the class: human is the person's own words, relayed a paraphrase of them, tool what a file "
+    "or tool showed, and model a guess to verify. An utterance was said on its date, and is no standing order."
+)
+
+
+def answer(session: Session, event: Event) -> Iterator[str]:
+    """Handle an event, and yield the text to inject, if there is any. An error can still come after it."""
+    if event.hook_event_name not in _HOOKS:
+        raise InvalidInputError(f"there is no hook for {quoted(event.hook_event_name)}; use: {', '.join(_HOOKS)}")
+    yield from _HOOKS[event.hook_event_name](session, event) or ()
+
+
+def _start(session: Session, event: Event) -> Iterator[str]:
+    parts = []
+    report = check(session, everything=False, rerun=False, budget_s=_CHECK_SECONDS)
+    if not report.ok or report.restored:
+        parts += [remark("The evidence behind memory was checked again, and some of it has moved:"), str(report)]
+    if changed := saved.changed_since(session, event.session_id or ""):
+        parts += [remark("Changed since this conversation was compacted:"), *listed(changed)]
+    heading = remark(f"What memory holds. {_HOW_TO_READ}")
+    try:
+        packed = _capsule(session, ROOM - len("\n".join([*parts, heading, ""])))
+        parts += [heading, str(packed)] if packed.claims else []
+    except InvalidInputError:  # no whole claim fits
+        parts.append(remark("The hand-over is too long to show here; call the capsule tool."))
+    if parts:
+        yield "\n".join(parts)
+
+
+def _prompt(session: Session, event: Event) -> Iterator[str]:
+    turn = prompt_turn(event, session.store.now())
+    if turn is None:
+        return
+    asked = search.request(turn.text, _UNASKED, limit=_RECALLED, budget=_RECALL_BUDGET, audience="agent")
+    with session.reading() as reader:
+        found = search.recall(reader, asked, root=session.root, permissions=session.store.permissions)
+    said = bare_words(turn.text)
+    if news := [claim for claim in found if not (claim.kind == "utterance" and bare_words(claim.text) == said)]:
+        yield "\n".join([remark(f"Recalled for this prompt. {_HOW_TO_READ}"), *map(str, news)])
+    _capture(session, event, turn)
+
+
+def _tool(session: Session, event: Event) -> None:
+    if not event.tool_name:
+        raise InvalidInputError(f'a {event.hook_event_name} event needs "tool_name"')
+    note_written(session, event.paths(coding_tools.files_written(event.tool_name, event.tool_input)))
+    turn = result_turn(event, session.store.now())
+    shown = event.paths(coding_tools.files_shown(event.tool_name, event.tool_input))
+    if turn and turn.channel is Channel.TOOL and was_written(session, shown):
+        turn = replace(turn, channel=Channel.ASSISTANT, text=turn.text[: limits.TOOL_OUTPUT])
+    if turn:
+        _capture(session, event, turn)
+
+
+def _compact(session: Session, event: Event) -> None:
+    saved.save(session, event.session_id or "", lambda: _capsule(session, None))
+
+
+def _capsule(session: Session, budget: int | None) -> Capsule:
+    with session.reading() as reader:
+        return capsule(reader, budget, _UNASKED, root=session.root, permissions=session.store.permissions)
+
+
+def _capture(session: Session, event: Event, turn: Turn) -> None:
+    from prov_memory.ingest.capture import ingest
+
+    ingest(session, [turn], event.session_id or None, user_is_human=True, progress=None)
+
+
+_HOOKS: dict[str, Callable[[Session, Event], Iterator[str] | None]] = {
+    "SessionStart": _start,
+    "UserPromptSubmit": _prompt,
+    "PostToolUse": _tool,
+    "PostToolUseFailure": _tool,
+    "PreCompact": _compact,
+}
