@@ -61,6 +61,12 @@ def prune(session: Session, older_than: object, *, dry_run: bool, progress: Prog
     return replace(report, bytes_gone=store.purge(progress))
 
 
+def was_pruned(tables: Tables, claim: str) -> bool:
+    """Whether a claim was only pruned, so that nothing need keep its words from coming back."""
+    history = tables.linked_entries(claim, Link.ABOUT)
+    return {entry.body.by for entry in history if isinstance(entry.body, Erasure)} == {PRUNER}
+
+
 def _cutoff(given: object, now: datetime) -> datetime:
     try:
         if isinstance(given, str) and (period := _PERIOD.fullmatch(given.strip().lower())):

@@ -8,6 +8,7 @@ from prov_memory.belief.replay import replay_change
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy, stand_in
 from prov_memory.erasure.plan import Plan, Wanted
+from prov_memory.erasure.prune import was_pruned
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.incoming import Incoming, refusal, refuse_untimely
 from prov_memory.model import limits
@@ -52,7 +53,8 @@ def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[En
     cited = {
         iri for entry in ordered for iri in (*cited_claims(entry.body), getattr(entry.body, "handed_from", None)) if iri
     }
-    barred |= {node.iri: node.scope for iri in cited if (node := tables.node(iri)) and node.erased}
+    erased = (node for iri in cited if (node := tables.node(iri)) and node.erased)
+    barred |= {node.iri: node.scope for node in erased if not was_pruned(tables, node.iri)}
     if not barred:
         return found
     going = Plan(lambda: ordered, Wanted(next(iter(barred.values())), barred)).stand_ins
@@ -65,6 +67,7 @@ def _repeat_erasures(session: Session, tables: Tables, welcome: list[Entry], pro
     stand_ins = (entry for entry in welcome if entry.envelope.stands_for and isinstance(entry.body, Statement))
     whole = (e for each in stand_ins if (e := tables.entry(each.iri)) and not e.envelope.stands_for)
     claims = {e.iri: e.envelope.scope for e in whole if gate.scopes is None or e.envelope.scope == gate.scope}
+    claims = {iri: scope for iri, scope in claims.items() if not was_pruned(tables, iri)}
     if claims:
         planned = Plan(all_entries(tables), Wanted(next(iter(claims.values())), claims))
         destroy(session, tables, planned, "it was erased in the store that it came from", progress)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from prov_memory.belief.fold import ground_of
 from prov_memory.belief.node import Node
 from prov_memory.belief.tables import Link
+from prov_memory.erasure.prune import was_pruned
 from prov_memory.errors import InvalidInputError, NotFoundError
 from prov_memory.handover import copies
 from prov_memory.handover.entries import CapsuleEntry, Ended, Reason, unsealed
@@ -120,7 +121,10 @@ class _Arrival:
             for premise in (iri for reason in entry.reasons for iri in reason.premises) if entry else ():
                 resting.setdefault(premise, []).append(given)
             if self._barred(given["text"], entry.by if entry else None) or (
-                entry and any(node.erased for node in self._namesakes(entry))
+                entry
+                and any(
+                    node.erased and not was_pruned(self._writer.tables, node.iri) for node in self._namesakes(entry)
+                )
             ):
                 pending.append(given)
         erased: set[int] = set()

@@ -139,3 +139,26 @@ def test_the_command(on_disk):
     captured(on_disk)
     result = CliRunner().invoke(main, ["prune", "--older-than", "0d", "--json"], catch_exceptions=False)
     assert [claim["status"] for claim in json.loads(result.stdout)["pruned"]] == ["erased"] * 3
+
+
+def test_a_pruning_is_not_repeated_as_an_erasure_by_load(memory, clock, tmp_path):
+    first, cited, _ = captured(memory)
+    memory.export(file := tmp_path / "all.trig")
+    with Memory(":memory:", clock=clock) as other:
+        other.load(file)
+        summary = other.summarize([cited], "A file is missing.")
+        assert len(memory.prune(older_than="0d").pruned) == len(list(memory.claims())) == 3
+        memory.export(file)
+        other.load(file, accept=True)
+        assert [other.get(each).status for each in (first, cited, summary)] == ["active"] * 3
+        other.export(file)
+    memory.load(file, accept=True)
+    assert memory.get(summary).text == summary.text
+    assert memory.verify().ok
+
+
+def test_an_earlier_capsule_brings_pruned_captures_back(memory):
+    old, capsule = captured(memory), memory.capsule()
+    memory.prune(older_than="0d")
+    memory.resume(capsule)
+    assert {claim.text for claim in memory.claims(status="active")} == {claim.text for claim in old}
