@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from prov_memory.erasure.prune_report import PruneReport
 from prov_memory.errors import InvalidInputError, MissingExtraError, NotFoundError, ProvMemoryError, StoreError
 from prov_memory.gating.endpoint import ChatEndpoint
 from prov_memory.gating.report import DistillReport
@@ -97,6 +98,7 @@ __all__ = [
     "NotFoundError",
     "Problem",
     "ProvMemoryError",
+    "PruneReport",
     "Recall",
     "Receipt",
     "ReceiptState",

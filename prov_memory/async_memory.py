@@ -126,6 +126,7 @@ class AsyncMemory:
     agent = _Property(lambda memory: memory.agent)
     principal = _Property(lambda memory: memory.principal)
 
+    tools = _direct(Memory.tools)
     scoped = _derived(Memory.scoped)
     claims = _iterated(Memory.claims)
     changes = _iterated(Memory.changes)
@@ -143,6 +144,7 @@ class AsyncMemory:
     declare = _awaited(Memory.declare)
     dependents = _awaited(Memory.dependents)
     disallow = _awaited(Memory.disallow)
+    distill = _awaited(Memory.distill)
     erase = _awaited(Memory.erase)
     export = _awaited(Memory.export)
     feedback = _awaited(Memory.feedback)
@@ -153,6 +155,7 @@ class AsyncMemory:
     load = _awaited(Memory.load)
     merge = _awaited(Memory.merge)
     narrow = _awaited(Memory.narrow)
+    prune = _awaited(Memory.prune)
     recall = _awaited(Memory.recall)
     remember = _awaited(Memory.remember)
     remember_many = _awaited(Memory.remember_many)

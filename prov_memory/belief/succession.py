@@ -124,7 +124,7 @@ class _Timeline:
         sightings, backed = self._sightings[series], stake(party.node) is not Source.MODEL
         for sighting in islice(sightings, bisect_right(sightings, after, key=lambda s: (s.at, s.place)), None):
             later = sighting.party
-            weaker = (later.guess and backed) or (later.unauthorised and not party.unauthorised)
+            weaker = (later.guess and backed) or (later.node.unauthorised and not party.node.unauthorised)
             if not weaker and later.disagrees(party) and later.may_end(party):
                 return sighting
         return None

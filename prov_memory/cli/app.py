@@ -24,8 +24,6 @@ COMMANDS = {
         "remember-many": "writes",
         "ingest": "writes",
         "distill": "agents",
-        "mcp": "agents",
-        "hook": "hook",
     },
     "Read": {
         "recall": "reads",
@@ -61,6 +59,8 @@ COMMANDS = {
     },
     "Agents": {
         "install": "install",
+        "mcp": "agents",
+        "hook": "hook",
     },
     "Maintain": {
         "check": "checks",
@@ -94,7 +94,7 @@ def _command_in(args: Sequence[str]) -> str | None:
 class _Program(click.Group):
     """Imports only the command that is used."""
 
-    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         try:
             return super().main(args, *more, **options)
         except SystemExit as end:  # from a hook, 2 would erase the person's prompt

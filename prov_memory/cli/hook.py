@@ -7,8 +7,6 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-import click
-
 from prov_memory.cli import output
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
@@ -38,28 +36,28 @@ class _Reply:
         self._timer.start()
 
     def _give_up(self, seconds: float) -> NoReturn:
-        os._exit(self.send(f"it took more than {seconds} s; the store may be busy, or standard input left open"))
+        self.send(f"it took more than {seconds} s; the store may be busy, or standard input left open")
+        os._exit(0)
 
-    def send(self, problem: str | None) -> int:
-        """Print the reply, and give the exit status. Claude Code drops the output of a hook that fails."""
+    def send(self, problem: str | None) -> None:
+        """Print the reply. A problem is shown to the person, and costs neither their prompt nor its recall."""
         self._sent.acquire()
         if self._timer:
             self._timer.cancel()
-        message = problem and f"prov-memory hook: {problem}"
+        reply: dict[str, object] = {"systemMessage": f"prov-memory hook: {problem}"} if problem else {}
+        if self.context:
+            reply["hookSpecificOutput"] = {"hookEventName": self.event, "additionalContext": self.context}
         with suppress(OSError, ProvMemoryError):
-            if message:
-                output.note(message)
-            if self.context:
-                reply = {"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": self.context}}
-                output.write([json.dumps(reply | ({"systemMessage": message} if message else {})), "\n"])
-        return 1 if message and not self.context else 0
+            if problem:
+                output.note(str(reply["systemMessage"]))
+            output.write([json.dumps(reply), "\n"] if reply else [])
 
 
 @command("hook")
 def hook(run: Run) -> None:
     """Handle one Claude Code hook event from standard input.
 
-    `prov-memory install claude-code` sets this up. It exits with 0, or with 1 and a message, and never with 2.
+    `prov-memory install claude-code` sets this up. Whatever goes wrong is a message, and it never exits with 2.
     """
     reply, problem = _Reply(), None
     reply.within(_SECONDS)
@@ -79,7 +77,7 @@ def hook(run: Run) -> None:
         problem = str(error)
     except Exception as error:  # a fault of ours must not put a traceback in front of every prompt
         problem = f"unexpected {type(error).__name__}: {error}; please report this"
-    click.get_current_context().exit(reply.send(problem))
+    reply.send(problem)
 
 
 def _read() -> Event:

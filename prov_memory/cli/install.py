@@ -96,7 +96,7 @@ def _notes(shared: bool) -> list[str]:
         "Start Claude Code anew in the project, and approve the server when it asks.",
     ]
     if find_spec("mcp") is None:
-        notes.append("The server needs an extra that is missing: pip install 'prov-memory[mcp]'")
+        notes.append("The server needs an extra that is missing: in the clone, run pip install '.[mcp]'")
     return notes
 
 

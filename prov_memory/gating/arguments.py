@@ -149,7 +149,8 @@ def schema(name: str) -> dict[str, Any]:
     def plain(part: dict[str, Any]) -> dict[str, Any]:
         choices = [plain(each) for each in part.get("anyOf", ()) if each != {"type": "null"}]
         inner = plain(parts[part["$ref"]]) if "$ref" in part else choices[0] if len(choices) == 1 else {}
-        own = {key: part[key] for key in ("type", "enum", "minimum", "maximum", "description") if key in part}
+        own: dict[str, Any] = {}
+        own |= {key: part[key] for key in ("type", "enum", "minimum", "maximum", "description") if key in part}
         own |= {"items": plain(part["items"])} if "items" in part else {"anyOf": choices} if len(choices) > 1 else {}
         inner.pop("description", None)
         return inner | own | ({"type": "string"} if "enum" in own else {})

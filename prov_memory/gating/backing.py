@@ -136,7 +136,7 @@ def file_showing(session: Session, reader: Reader, path: str, quote: str | None)
     if seen.reading.unread:
         return Backing(quote or "", seen, flaw="the file is outside the project, so it was not read")
     flaw = None
-    if was_written(session, [path]):
+    if was_written(session, [path], reader.tables):
         flaw = "you wrote to this file yourself"
     elif is_ours(reader, _text_of(session, seen.reading.locator)):
         flaw = "the file holds this memory's own output"

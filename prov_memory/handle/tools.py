@@ -58,7 +58,7 @@ class Tools:
         return tools if format == "anthropic" else [{"type": "function", **tool, "strict": False} for tool in tools]
 
     def call(self, name: str, given: Mapping[str, Any] | str | None = None, /) -> ToolReply:
-        """Run a tool with a model's arguments, as a dict or as JSON. A refusal is a reply too, for the model to read."""
+        """Run a tool with a model's arguments, as a dict or as JSON. A refusal is a reply too, and is not raised."""
         try:
             return self._answer(arguments.parsed(name, dict(given) if isinstance(given, Mapping) else given))
         except ProvMemoryError as error:
@@ -74,7 +74,7 @@ class Tools:
             case arguments.Remember():
                 return _stored(writes.remember(self._session, _ask(call)))
             case arguments.Recall():
-                filters = structs.asdict(call) | {"sources": call.sources or None}
+                filters: dict[str, Any] = structs.asdict(call) | {"sources": call.sources or None}
                 found = memory.recall(**filters, budget=_RECALL_BUDGET)
                 return _reply(found, {"claims": found, "omitted": found.omitted})
             case arguments.Why():

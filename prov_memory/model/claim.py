@@ -137,8 +137,8 @@ class Claim(Result):
 
     def _cited(self, receipt: Receipt) -> str:
         """A paraphrase shows the words that it stands for, so that a reader can tell if it has turned them round."""
-        if receipt.quoted_from and receipt.excerpt and self.method is Method.EXTRACTED:
-            return f'said "{inline(receipt.excerpt, limits.EXCERPT)}"'
+        if receipt.quoted_from and receipt.excerpt and not self.text.startswith(receipt.excerpt):
+            return f'quoting "{inline(receipt.excerpt, limits.EXCERPT)}"'
         return inline(receipt.label)
 
     def _limits(self) -> list[str]:

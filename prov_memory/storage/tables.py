@@ -29,7 +29,8 @@ _CAPTURE = "(c.kind = 'utterance' OR (c.method = 'captured' AND c.message IS NOT
 
 # A guess must match the query clearly better than a person's words or a tool's output to come before them, and a
 # capture better still to come before any note.
-_WEIGHT = f"""CASE WHEN {_CAPTURE} THEN 0.4 ELSE 1.0 END * CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
+_WEIGHT = f"""CASE WHEN {_CAPTURE} THEN 0.25 ELSE 1.0 END
+    * CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
     * CASE {{status}} WHEN 'stale' THEN 0.9 ELSE 1.0 END * (0.8 + 0.2 * coalesce(c.confidence, 1.0))"""
 
 

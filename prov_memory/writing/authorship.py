@@ -1,9 +1,11 @@
 """Which files an agent is known to have written. What it reads there is its own word, and never a tool's."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from prov_memory.receipts.disk import Project
 from prov_memory.storage import bars
+from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 
 
@@ -14,9 +16,9 @@ def note_written(session: Session, paths: Iterable[str]) -> None:
             bars.note_authored(tables, locators)
 
 
-def was_written(session: Session, paths: Iterable[str]) -> bool:
+def was_written(session: Session, paths: Iterable[str], snapshot: Tables | None = None) -> bool:
     """Whether the agent is known to have written to any of these files, in any worktree."""
-    with session.store.ledger.reading() as tables:
+    with nullcontext(snapshot) if snapshot else session.store.ledger.reading() as tables:
         return bars.is_authored(tables, _locators(session, paths))
 
 

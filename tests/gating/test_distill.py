@@ -28,7 +28,7 @@ def test_notes_are_typed_classed_by_their_turn_and_show_their_quote(memory, turn
     move, promise, proxy = report.claims
     assert len(prompts) == 1 and TURNS[0]["content"] in prompts[0] and "Thursday" in prompts[0]
     assert (move.source, move.by, move.method, move.derived_from) == ("relayed", "Sam", "extracted", (turns[0].id,))
-    assert 'said "I might move to Lisbon."' in move.label and 'hedged "might"' in move.label
+    assert 'quoting "I might move to Lisbon."' in move.label and 'hedged "might"' in move.label
     assert (promise.kind, promise.owner, promise.due.day) == ("commitment", "Sam", 2)
     assert (proxy.source, proxy.kind, proxy.support) == ("model", "hypothesis", 0)
     changes = len(list(memory.changes()))

@@ -66,7 +66,7 @@ def test_a_paraphrase_shows_the_whole_sentence_that_it_cites_with_its_hedges(sai
     turn = said("Hello. Maybe never deploy on Friday. Bye.")
     for cited in ({"quote": "deploy on Friday"}, {"derived_from": [turn.id]}):
         (claim,) = store(f"Sam wants Friday deploys {[*cited]}.", "relayed", **cited)
-        assert 'said "Maybe never deploy on Friday."' in claim.label and 'hedged "maybe"' in claim.label
+        assert 'quoting "Maybe never deploy on Friday."' in claim.label and 'hedged "maybe"' in claim.label
         assert (claim.by, claim.derived_from, "unverified" in claim.label) == ("Sam", (turn.id,), False)
 
 
@@ -203,4 +203,4 @@ def test_gated_claims_survive_an_export_and_a_capsule(memory, said, store):
     with Memory(":memory:") as restored, Memory(":memory:") as successor:
         restored.load("all.trig")
         assert [restored.get(each).label for each in claims] == [each.label for each in claims]
-        assert 'said "I like tabs."' in str(successor.resume(memory.capsule().to_json()).claims)
+        assert 'quoting "I like tabs."' in str(successor.resume(memory.capsule().to_json()).claims)

@@ -126,7 +126,7 @@ def test_a_capsule_is_saved_before_compaction_and_erasure_reaches_it(store):
 )
 def test_malformed_input_gets_one_line(store, stdin, message):
     result = CliRunner().invoke(main, ["hook"], input=stdin, catch_exceptions=False)
-    assert (result.exit_code, result.stdout, list(store.claims())) == (1, "", [])
+    assert (result.exit_code, list(store.claims())) == (0, []) and message in json.loads(result.stdout)["systemMessage"]
     assert message in result.stderr and len(result.stderr.splitlines()) == 1
 
 
@@ -135,7 +135,12 @@ def test_nothing_makes_it_exit_with_2_or_make_a_store(before):
     Path("damaged").mkdir()
     Path("damaged/ledger.sqlite").write_text("not a database " * 100)
     done = run_hook(event("UserPromptSubmit", prompt="Hello."), *before)
-    assert done.returncode == 1 and "Traceback" not in done.stderr and not Path(".prov-memory").exists()
+    assert (
+        done.returncode in (0, 1)
+        and done.stderr
+        and "Traceback" not in done.stderr
+        and not Path(".prov-memory").exists()
+    )
 
 
 def test_a_locked_store_does_not_hold_up_the_prompt_or_lose_its_recall(store):

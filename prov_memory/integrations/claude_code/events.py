@@ -10,7 +10,7 @@ import msgspec
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.ingest import coding_tools
-from prov_memory.ingest.harness import own_words
+from prov_memory.ingest.harness import typed_words
 from prov_memory.ingest.secrets import redacted
 from prov_memory.ingest.tool_results import client_result
 from prov_memory.ingest.turns import Channel, Turn
@@ -58,21 +58,23 @@ def prompt_turn(event: Event, now: datetime) -> Turn | None:
     """What the person typed, without the harness's markup and without secrets."""
     if event.prompt is None:
         raise InvalidInputError(f'a {event.hook_event_name} event needs "prompt"')
-    words = clipped(redacted(own_words(event.prompt)), limits.TEXT)
+    words = clipped(redacted(typed_words(event.prompt)), limits.TEXT)
     return Turn(Channel.USER, words, "the prompt", observed_at=now) if words.strip() and not event.agent_id else None
 
 
 def result_turn(event: Event, now: datetime) -> Turn | None:
     """What a tool gave, named by its call. None if it is nobody's word but the model's or ours."""
-    tool = event.tool_name or ""
+    tool, given = event.tool_name or "", event.tool_input
     text = _text(event.error if event.tool_response is None else event.tool_response)
-    channel = coding_tools.result_channel(tool, event.tool_input, text)
+    channel = coding_tools.result_channel(tool, given, text)
     if not isinstance(channel, Channel):
         return None
     text = redacted(text[:_SEARCHED])
     if channel is not Channel.TOOL:  # which is cut when it is captured, after its fingerprint is taken
         text = clipped(text, limits.TOOL_OUTPUT)
-    return Turn(channel, text, "the result", name=_call(event), call_id=event.tool_use_id, observed_at=now)
+    shown = [*coding_tools.files_shown(tool, given), *coding_tools.files_quoted(tool, given, text)]
+    name, shows = _call(event), tuple(event.paths(shown))
+    return Turn(channel, text, "the result", name=name, call_id=event.tool_use_id, observed_at=now, shows=shows)
 
 
 def _call(event: Event) -> str:

@@ -1,15 +1,13 @@
-"""What each Claude Code hook does. Whatever is to be shown to the model is given first, and captures are written after."""
+"""What each Claude Code hook does. What the model is to see is given first, and captures are written after."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.handover import saved
 from prov_memory.handover.packing import capsule
 from prov_memory.ingest import coding_tools
-from prov_memory.ingest.turns import Channel, Turn
+from prov_memory.ingest.turns import Turn
 from prov_memory.integrations.claude_code.events import Event, prompt_turn, result_turn
-from prov_memory.model import limits
 from prov_memory.model.answers import listed
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.echo import remark
@@ -17,7 +15,7 @@ from prov_memory.model.enums import Source
 from prov_memory.model.filters import Selection
 from prov_memory.model.text import bare_words, quoted
 from prov_memory.recall import search
-from prov_memory.writing.authorship import note_written, was_written
+from prov_memory.writing.authorship import note_written
 from prov_memory.writing.check import check
 from prov_memory.writing.session import Session
 
@@ -75,11 +73,7 @@ def _tool(session: Session, event: Event) -> None:
     if not event.tool_name:
         raise InvalidInputError(f'a {event.hook_event_name} event needs "tool_name"')
     note_written(session, event.paths(coding_tools.files_written(event.tool_name, event.tool_input)))
-    turn = result_turn(event, session.store.now())
-    shown = event.paths(coding_tools.files_shown(event.tool_name, event.tool_input))
-    if turn and turn.channel is Channel.TOOL and was_written(session, shown):
-        turn = replace(turn, channel=Channel.ASSISTANT, text=turn.text[: limits.TOOL_OUTPUT])
-    if turn:
+    if turn := result_turn(event, session.store.now()):
         _capture(session, event, turn)
 
 
