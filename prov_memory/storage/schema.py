@@ -19,6 +19,12 @@ LEDGER = (
     "CREATE TABLE tracks (source TEXT PRIMARY KEY, track BLOB NOT NULL) WITHOUT ROWID",
 )
 
+ADDED = (
+    # The HTTP server's bearer tokens: a hash of each, and what it grants. They are never exported.
+    "CREATE TABLE IF NOT EXISTS tokens (hash TEXT PRIMARY KEY, granted BLOB NOT NULL) WITHOUT ROWID",
+)
+"""Tables that are no views, and that a store gains when its views are upgraded."""
+
 VIEWS = {
     # Each record, decoded, so that reads need no RDF library.
     "entries": (

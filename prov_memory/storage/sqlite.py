@@ -136,6 +136,8 @@ class SqliteLedger:
                 tables.db.execute(f"PRAGMA user_version = {FORMAT}")
                 tables.set_meta("base", base)
                 tables.set_meta("origin", f"{base}store/{secrets.token_hex(12)}")
+            for statement in schema.ADDED:
+                tables.db.execute(statement)
             rebuild(tables)
 
     def _is_current(self, tables: Tables) -> bool:

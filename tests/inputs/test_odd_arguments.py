@@ -37,6 +37,8 @@ def usual(memory):
         "query_or_name": "ASK {}",
         "capsule": "a note",
         "path": "out.trig",
+        "llm": lambda prompt: "[]",
+        "older_than": "30d",
         "messages_or_path": [{"role": "user", "content": "Hi"}],
     }
 
