@@ -66,7 +66,7 @@ COMMANDS = {
         "check": "checks",
         "allow": "checks",
         "audit": "audit",
-        "export": "upkeep",
+        "export": "exports",
         "load": "upkeep",
         "backup": "upkeep",
         "verify": "upkeep",

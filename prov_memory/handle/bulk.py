@@ -1,25 +1,21 @@
-"""The calls that take in, give out or check many records."""
+"""The calls that take in or check many records."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Unpack, cast
+from typing import Any
 
-from prov_memory.exchange.files import output_to, path_of
+from prov_memory.exchange.files import path_of
+from prov_memory.handle.exports import Exports
 from prov_memory.ingest.report import IngestReport
 from prov_memory.model.claim import ClaimRef
 from prov_memory.model.draft import NOT_GIVEN, flag
 from prov_memory.model.evidence import PathName
-from prov_memory.model.filters import Filters, selection
 from prov_memory.model.progress import Progress
 from prov_memory.model.reports import ErasureReport, LoadReport, Verification
 from prov_memory.rdf import formats
 from prov_memory.writing.session import Session
 
-if TYPE_CHECKING:
-    import rdflib
 
-
-class Bulk:
+class Bulk(Exports):
     """Transcripts, files of nanopublications and upkeep. `progress` is told how far long work has got."""
 
     _session: Session
@@ -49,27 +45,6 @@ class Bulk:
             user_is_human=human,
             progress=progress,
         )
-
-    def export(
-        self,
-        path: PathName | IO[bytes],
-        *,
-        format: str | None = None,
-        state: bool = False,
-        progress: Progress | None = None,
-        **filters: Unpack[Filters],
-    ) -> int:
-        """Write the visible nanopublications as TriG, N-Quads or JSON-LD, and give their number.
-
-        With filters, it writes the matching claims and the records that decide their status. `state` adds the store's
-        view as the default graph. A file is replaced only once it is complete.
-        """
-        from prov_memory.exchange.export import export
-
-        target = cast("IO[bytes]", path) if hasattr(path, "write") else path_of(path)
-        name, chosen = formats.format_of(target if isinstance(target, Path) else None, format), selection(filters)
-        with self._session.reading() as reader, output_to(target) as output:
-            return export(reader, output, name, chosen, state=state, progress=progress)
 
     def load(
         self, path: PathName, *, format: str | None = None, accept: bool = False, progress: Progress | None = None
@@ -104,13 +79,6 @@ class Bulk:
 
         asked = Selectors(claims, subject, by, scope)
         return erase(self._session, asked, reason, dry_run=flag(dry_run, "dry_run"), progress=progress)
-
-    def to_rdflib(self) -> "rdflib.Dataset":
-        """The visible nanopublications as named graphs, with the store's view as the default graph."""
-        from prov_memory.exchange.export import to_rdflib
-
-        with self._session.reading() as reader:
-            return to_rdflib(reader)
 
     def backup(self, path: PathName) -> int:
         """Copy the whole store, with every scope, to a new folder that opens as a store. Gives the number of records.

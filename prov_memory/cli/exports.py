@@ -1,0 +1,53 @@
+"""The `export` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from prov_memory.cli import inputs, options, output
+from prov_memory.cli.command import command
+from prov_memory.cli.output import Said
+from prov_memory.cli.run import Run
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.text import clipped, counted, one_line
+from prov_memory.rdf.formats import format_of
+
+_format = click.option("--format", metavar="NAME", help="trig, nquads or jsonld. Default: from the file's extension.")
+
+
+@command("export memory.trig", "--all-scopes export everything.nq", "export - --format jsonld --source human")
+@click.argument("file")
+@_format
+@click.option("--state", is_flag=True, help="Add the store's view as the default graph, for another triple store.")
+@options.filters
+def export(run: Run, file: str, **keywords: Any) -> None:
+    """Write the nanopublications to a file.
+
+    FILE ends in .trig, .nq or .jsonld, or is - for standard output: TriG, or with --json, JSON-LD. With filters, it
+    gets the matching claims and the records that decide their status.
+    """
+    if file == inputs.DASH:
+        _print_export(run, **keywords)
+    else:
+        count = run.memory.export(file, progress=run.progress, **keywords)
+        run.show(Said(f"Exported {counted(count, 'record')} to {one_line(file)}.", {"path": file, "records": count}))
+    read = {run.memory.scope, *(name.strip() for name in run.settings.reads)}
+    if not run.settings.all_scopes and (others := [name for name in run.memory.scopes() if name not in read]):
+        run.note(
+            f"Left out {counted(len(others), 'other scope')} ({clipped(', '.join(others), 200)}); "
+            "for the whole store, use prov-memory --all-scopes export."
+        )
+
+
+def _print_export(run: Run, format: str | None, **keywords: Any) -> None:
+    if run.as_json and format and format_of(None, format) != "jsonld":
+        raise InvalidInputError("with --json, standard output is JSON-LD; leave out --json or --format")
+    keywords["format"] = "jsonld" if run.as_json else format
+    if output.is_terminal(sys.stdout):
+        run.memory.export(whole := io.BytesIO(), **keywords)
+        output.show_rdf(whole.getvalue())
+    else:
+        with output.binary() as stream:
+            run.memory.export(stream, progress=run.progress, **keywords)
