@@ -62,6 +62,9 @@ COMMANDS = {
         "mcp": "agents",
         "hook": "hook",
     },
+    "Serve": {
+        "serve": "serve",
+    },
     "Maintain": {
         "check": "checks",
         "allow": "checks",

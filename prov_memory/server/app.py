@@ -1,0 +1,118 @@
+"""The web application, and running it."""
+
+import socket
+from collections.abc import Callable, Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from prov_memory.errors import InvalidInputError, ProvMemoryError
+from prov_memory.extras import needing
+from prov_memory.memory import Memory
+from prov_memory.model.text import quoted
+
+with needing("server", "the HTTP server"):
+    import uvicorn
+    from fastapi import FastAPI, Request, Response
+    from fastapi.exceptions import RequestValidationError
+    from fastapi.staticfiles import StaticFiles
+    from starlette.exceptions import HTTPException
+
+from prov_memory.server import api, page, schemas, tokens
+from prov_memory.server.guard import Guard, host_name, is_loopback
+from prov_memory.server.replies import failure, refusal
+
+HOST, PORT = "127.0.0.1", 7768
+
+_SHUTDOWN_SECONDS = 3
+
+
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        document.setdefault("components", {}).setdefault("schemas", {}).update(schemas.COMPONENTS)
+        for operation in (each for path in document["paths"].values() for each in path.values()):
+            operation["responses"].pop("422", None)  # it is 400 here
+        return document
+
+
+def create_app(memory: Memory, *, require_token: bool = False, public_hosts: Iterable[str] = ()) -> FastAPI:
+    """An ASGI application over the store of `memory`, which stays the caller's to close.
+
+    A request from this machine without a token acts as `memory`, unless `require_token` is set or the server has
+    `public_hosts`: the names, beside localhost and its addresses, by which it is reached.
+    """
+    hosts = frozenset(map(_public_name, public_hosts))
+    app = _Application(
+        title="prov-memory",
+        version=version("prov-memory"),
+        summary="Agent memory in which a guess never comes back as a fact.",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.memory, app.state.require_token = memory, require_token or bool(hosts)
+    app.add_middleware(Guard, hosts=hosts)
+    for kind in (ProvMemoryError, HTTPException, Exception):
+        app.add_exception_handler(kind, failure)
+    app.add_exception_handler(RequestValidationError, _invalid)
+    for router in (api.router, page.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
+    return app
+
+
+def serve(
+    memory: Memory,
+    host: str = HOST,
+    port: int = PORT,
+    *,
+    require_token: bool = False,
+    public_hosts: Iterable[str] = (),
+    ready: Callable[[str], object] | None = None,
+) -> None:
+    """Serve until interrupted. Port 0 picks a free one. `ready` is given the address, which by default is printed.
+
+    Off loopback every request needs a token, and the server does not start if the store has none.
+    """
+    exposed = not is_loopback(host)
+    names = [*public_hosts, *([host] if exposed and ":" not in host and host else [])]
+    app = create_app(memory, require_token=require_token or exposed, public_hosts=names)
+    if app.state.require_token and not tokens.listed(memory):
+        raise InvalidInputError(
+            "this server would need tokens, and the store has none; make one with `prov-memory token create`"
+        )
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    with _listening(host, port) as listener:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+        ready(address) if ready else print(f"Serving on {address}", flush=True)
+        uvicorn.Server(config).run([listener])
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError, TypeError, ValueError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise InvalidInputError(
+            f"cannot listen on {quoted(host)}, port {port}: {cause}; choose another --host or --port (0 picks one)"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits for an acknowledgement
+    return listener
+
+
+def _public_name(given: str) -> str:
+    name = host_name(given)
+    if not name or "*" in name:
+        raise InvalidInputError(f"{quoted(given)} is not a host name; give one such as memory.example.org")
+    return name
+
+
+def _invalid(request: Request, error: Any) -> Response:
+    return refusal(400, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))

@@ -1,0 +1,5 @@
+"""The review page."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,75 @@
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from prov_memory import Memory
+
+uvicorn = pytest.importorskip("uvicorn", reason="needs the server extra")
+
+
+@contextmanager
+def server_process(*words, cwd=None):
+    """Run `prov-memory WORDS --port 0`, and give its address, which has no final slash."""
+    line = [sys.executable, "-m", "prov_memory", *map(str, words), "--port", "0"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
+        try:
+            said = next((each for each in process.stdout if "http://" in each), None)
+            assert said, "the server did not start"
+            yield said[said.index("http://") :].split()[0].rstrip("/")
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(20)
+            finally:
+                process.kill()
+
+
+@contextmanager
+def server_thread(memory, **options):
+    """The same server on a real socket, in this process, which starts sooner."""
+    from prov_memory.server.app import _listening, create_app
+
+    server = uvicorn.Server(uvicorn.Config(create_app(memory, **options), log_config=None, proxy_headers=False))
+    with _listening("127.0.0.1", 0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """For fixtures of any scope: `with serving("--store", path, "serve") as address`."""
+    return server_process
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A store in the test's folder, which is also its root."""
+    with Memory(tmp_path / ".prov-memory", agent="coder", principal="alice", root=tmp_path) as memory:
+        yield memory
+
+
+@pytest.fixture
+def connect():
+    """`connect(memory, **options)` serves a handle until the test ends, and gives a client of it."""
+    with ExitStack() as stack:
+
+        def connected(memory, **options):
+            address = stack.enter_context(server_thread(memory, **options))
+            return stack.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=30, verify=False))
+
+        yield connected
+
+
+@pytest.fixture
+def client(served, connect):
+    return connect(served)
