@@ -14,7 +14,7 @@ from prov_memory.rdf import formats
 from prov_memory.rdf.terms import Triple
 from prov_memory.recall import search
 from prov_memory.recall.reader import Reader
-from prov_memory.recall.view import describe
+from prov_memory.recall.view import describe, describe_trust
 from prov_memory.storage.graph import ALTERED
 
 if TYPE_CHECKING:
@@ -55,7 +55,12 @@ def _nanopubs(reader: Reader, seqs: set[int] | None) -> Iterator[bytes]:
 
 def _view(reader: Reader, seqs: set[int] | None) -> Iterator[list[Triple]]:
     nodes = search.matching(reader, Selection()) if seqs is None else reader.tables.nodes_at(seqs)
-    return (describe(reader, node).triples for node in nodes if reader.gate.sees(node.scope))
+    scopes = set(reader.tables.scopes() if seqs is None else ())
+    for node in nodes:
+        scopes.add(node.scope)
+        if reader.gate.sees(node.scope):
+            yield describe(reader, node).triples
+    yield from (describe_trust(reader, scope).triples for scope in sorted(scopes) if reader.gate.sees(scope))
 
 
 def _deciding(reader: Reader, matching: Iterable[Node]) -> set[int]:

@@ -1,7 +1,7 @@
 """Keeping graphs in step with the ledger, and choosing the one that a reader may query."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,11 +11,13 @@ from prov_memory.errors import StoreError
 from prov_memory.model import times
 from prov_memory.model.gate import OWNER, Gate
 from prov_memory.model.progress import Progress, report
+from prov_memory.model.records import Import, Revision, Rule
 from prov_memory.recall.reader import Reader
-from prov_memory.recall.view import describe
+from prov_memory.recall.view import describe, describe_trust
 from prov_memory.storage.graph import ALTERED, Answer, Batch, Graph, Oxigraph
 from prov_memory.storage.graph_folder import graph_folder
 from prov_memory.storage.ledger import Ledger
+from prov_memory.storage.records import Fed
 from prov_memory.storage.tables import Tables
 
 T = TypeVar("T")
@@ -35,21 +37,37 @@ def catch_up(graph: Graph, tables: Tables, gate: Gate, progress: Progress | None
         graph.apply(Batch(store, tables.feed_token(n)))
     while rows := tables.feed(n, _BATCH):
         n = rows[-1].n
-        batch = Batch(store, tables.feed_token(n))
-        rows = [row for row in rows if gate.sees(row.scope)]
-        added = {row.seq for row in rows if row.added}
-        batch.nanopubs = [trig for entry, trig in tables.stored(None, added) if reader.shows(entry)]
-        for node in tables.nodes_at({row.seq for row in rows if not row.added}):
-            if (seq := tables.seq(node.iri)) is None:
-                raise StoreError(ALTERED)
-            description = describe(reader, node)
-            batch.added += description.triples
-            if seq not in added:
-                batch.outdated += description.subjects
-                batch.dropped += description.dropped
-        graph.apply(batch)
-        if added:
+        graph.apply(batch_of(reader, rows, Batch(store, tables.feed_token(n))))
+        if added := [row.seq for row in rows if row.added]:
             report(progress, "Updating the graph", max(added), tables.size())
+
+
+def batch_of(reader: Reader, rows: Iterable[Fed], batch: Batch, *, exact: bool = True) -> Batch:
+    """Fill a batch with what some rows of the feed change for this reader.
+
+    An `exact` graph is known to have nothing yet of the claims that these rows add.
+    """
+    tables, rows = reader.tables, [row for row in rows if reader.gate.sees(row.scope)]
+    added = {row.seq for row in rows if row.added}
+    ruled: set[str] = set()
+    for entry, trig in tables.stored(None, added):
+        if reader.shows(entry):
+            batch.nanopubs.append(trig)
+        if isinstance(body := entry.body, Rule | Import) or (isinstance(body, Revision) and body.reverts):
+            ruled.update(
+                filter(reader.gate.sees, tables.scopes()) if isinstance(body, Import) else [entry.envelope.scope]
+            )
+    parts = [(describe_trust(reader, scope), False) for scope in sorted(ruled)]
+    for node in tables.nodes_at({row.seq for row in rows if not row.added}):
+        if (seq := tables.seq(node.iri)) is None:
+            raise StoreError(ALTERED)
+        parts.append((describe(reader, node), exact and seq in added))
+    for description, is_new in parts:
+        batch.added += description.triples
+        if not is_new:
+            batch.outdated += description.subjects
+            batch.dropped += description.dropped
+    return batch
 
 
 class Graphs:

@@ -1,14 +1,17 @@
 """The default graph: what the store believes now, for SPARQL. It is derived, and never read back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from prov_memory.belief.node import Node, Standing, State
+from prov_memory.belief.node import Mark, Node, Standing, State
+from prov_memory.belief.rules import Rules, in_force, rules_of
+from prov_memory.belief.tables import Link
 from prov_memory.model.claim import Claim, Receipt
-from prov_memory.model.enums import Status
-from prov_memory.model.names import code_of
+from prov_memory.model.enums import NoteRole, Status
+from prov_memory.model.names import code_of, id_of, name_key
+from prov_memory.model.records import Act, Rule
 from prov_memory.rdf import iris
 from prov_memory.rdf.terms import Literal, Triple, literal
 from prov_memory.rdf.vocab import individual, term
@@ -19,10 +22,10 @@ _Value = str | Literal | StrEnum | None
 
 
 class Description(NamedTuple):
-    """A claim's part of the default graph."""
+    """A part of the default graph: a claim's, or that of a scope's rules."""
 
     subjects: list[str]
-    """The subjects that only this claim's part has, now or ever before."""
+    """The subjects that only this part has, now or ever before."""
     triples: list[Triple]
     dropped: list[Triple]
     """Bare triples that it once gave, and that no active claim gives now."""
@@ -35,13 +38,73 @@ def describe(reader: Reader, node: Node) -> Description:
     triples = [*_about(node.iri, _of_claim(node, claim, base)), *_history(node.iri, states, periods)]
     for receipt in claim.evidence:
         triples += _about(receipt.iri, _of_evidence(receipt))
-    for name in {claim.by, claim.agent, claim.principal, claim.owner, *claim.confirmed_by, *claim.challenged_by}:
-        if name:
-            triples += _about(iris.agent(base, name), [("rdf:type", term("prov:Agent")), ("rdfs:label", literal(name))])
+    marks = {_edit_of(node, mark): mark.by for _, state in states for mark in state.marks}
+    triples += _edits(reader, node, base)
+    triples += _agents(base, {claim.by, claim.agent, claim.principal, claim.owner, *marks.values()})
     subjects = {state.subject for _, state in states} | {node.claim.subject}
     bare = {triple for subject in subjects if (triple := bare_triple(node, subject))}
     given = {triple for triple in bare if reader.tables.asserts(triple, reader.gate.scopes)}
-    return Description([node.iri, *periods, *(r.iri for r in claim.evidence)], [*triples, *given], list(bare - given))
+    own = [node.iri, *periods, *marks, *(receipt.iri for receipt in claim.evidence)]
+    return Description(own, [*triples, *given], list(bare - given))
+
+
+def describe_trust(reader: Reader, scope: str) -> Description:
+    """The rules of trust that hold in a scope: for each asserter, subject and predicate, the latest in force."""
+    rules, subjects = Rules(reader.tables), []
+    triples: list[Triple] = []
+    holding: dict[tuple[str | None, ...], list[Triple]] = {}
+    spellings: dict[str, str] = {}
+    for entry in reader.tables.linked_entries(rules_of(scope), Link.RULE):
+        rule, base = entry.body, iris.base_of(entry.iri)
+        if not isinstance(rule, Rule) or not rule.asserter:
+            continue
+        asserter = spellings.setdefault(name_key(rule.asserter), rule.asserter)
+        subject = rule.subject and rules.current_name(scope, rule.subject)
+        subjects.append(entry.iri)
+        triples += _agents(base, {asserter, rule.by})
+        if in_force(reader.tables, entry.iri):
+            topic = tuple(name and name_key(name) for name in (asserter, subject, rule.predicate))
+            values = [
+                *_of_act(reader, rule, entry.envelope.change, base),
+                ("pm:trusts", iris.agent(base, asserter)),
+                ("pm:rank", literal(rule.rank or 0)),
+                ("pm:scope", literal(scope)),
+                ("pm:forSubject", subject and iris.thing(base, scope, subject)),
+                ("pm:forPredicate", rule.predicate and iris.predicate(base, rule.predicate)),
+            ]
+            holding[topic] = _about(entry.iri, values)
+    return Description(subjects, [*dict.fromkeys(triples), *(each for some in holding.values() for each in some)], [])
+
+
+def _agents(base: str, names: Iterable[str | None]) -> Iterator[Triple]:
+    """Parts share agents, so none is ever taken out: a part must name all that it has ever named."""
+    for name in sorted(filter(None, names)):
+        yield from _about(iris.agent(base, name), [("rdf:type", term("prov:Agent")), ("rdfs:label", literal(name))])
+
+
+def _edit_of(node: Node, mark: Mark) -> str:
+    return f"{mark.change}/{id_of(mark.iri)}-{code_of(node.iri)}"
+
+
+def _edits(reader: Reader, node: Node, base: str) -> Iterator[Triple]:
+    for mark in node.state.marks:
+        entry = reader.tables.entry(mark.iri)
+        # A correction also marks its new claim, only to hand it a period.
+        if entry and isinstance(entry.body, Act) and entry.body.verb is mark.verb:
+            edit = _edit_of(node, mark)
+            yield node.iri, term("pm:edit"), edit
+            yield from _about(edit, [("rdf:type", term("pm:Edit")), ("prov:endedAtTime", literal(mark.at))])
+            yield from _about(edit, _of_act(reader, entry.body, mark.change, base))
+
+
+def _of_act(reader: Reader, act: Act, change: str, base: str) -> list[tuple[str, _Value]]:
+    return [
+        ("pm:verb", act.verb),
+        ("pm:actorSource", act.source),
+        ("prov:wasAssociatedWith", iris.agent(base, act.by)),
+        ("pm:applied", literal(act.applied)),
+        ("pm:rationale", _literal(reader.note(change, NoteRole.REASON))),
+    ]
 
 
 def _about(subject: str, values: list[tuple[str, _Value]]) -> list[Triple]:
