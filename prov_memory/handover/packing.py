@@ -49,7 +49,7 @@ def capsule(reader: Reader, budget: int | None, chosen: Selection, *, root: Path
 
 def _ended(reader: Reader, live: list[Node]) -> Ended:
     believed = {node.own_source for node in live}
-    newest = reader.tables.best(None, _ENDED, reader.gate.scopes, _MOST_ENDED)
+    newest = reader.tables.newest(_ENDED, reader.gate.scopes, _MOST_ENDED)
     return Ended(reader.now, {n.own_source: n.state.status for n in reversed(newest) if n.own_source not in believed})
 
 

@@ -18,10 +18,12 @@ from prov_memory.model.sentences import are_same
 from prov_memory.model.text import inline, quoted
 from prov_memory.recall.causes import mention
 from prov_memory.recall.glance import glance
+from prov_memory.recall.ranking import ranked
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
 
 PAGE = 200
+_SPARE = 5
 _MOST = 2**31
 
 
@@ -75,10 +77,10 @@ def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissio
 
 def best(reader: Reader, query: str | None, selection: Selection, limit: int) -> list[Node]:
     """The claims that fit a query best. A note that was taken from a captured turn comes before that turn."""
-    tables = reader.tables
-    found = tables.best(
-        query, _merged(reader, selection), reader.gate.scopes, min(limit * 2, _MOST) if query else limit
-    )
+    tables, selection = reader.tables, _merged(reader, selection)
+    if query is None:
+        return tables.newest(selection, reader.gate.scopes, limit)
+    found = tables.nodes_as_of(ranked(reader, query, selection, limit + _SPARE), selection.as_of)
     by_iri = {node.iri: node for node in found}
     ordered: dict[str, Node] = {}
     for node in found:

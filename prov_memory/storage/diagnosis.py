@@ -56,7 +56,7 @@ def explained(error: Exception, path: Path | str) -> StoreError:
 def malformed_columns(db: sqlite3.Connection) -> list[str]:
     """Columns with values that we never write. SQLite lets any column hold any type."""
     found = []
-    for table in ("meta", "records", *schema.VIEWS):
+    for table in ("meta", "records", *(name for name in schema.VIEWS if not name.startswith("search"))):
         for column, kind in db.execute("SELECT name, lower(type) FROM pragma_table_info(?)", (table,)).fetchall():
             wrong = f"typeof({column}) NOT IN ('null', '{kind or 'text'}')"
             if column in ("at", "wake_at", "since"):

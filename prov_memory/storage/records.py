@@ -77,6 +77,7 @@ class RecordTables:
     def replace(self, iri: str, trig: bytes) -> None:
         """Put a stand-in in the place of a record. The views must then be rebuilt."""
         self.db.execute("UPDATE records SET trig = ? WHERE code = ?", (trig, code_of(iri)))
+        self.db.execute("DELETE FROM vectors WHERE seq = ?", (self.seq(iri),))
 
     def forget_places(self) -> None:
         """No record is indexed any more."""

@@ -22,6 +22,8 @@ LEDGER = (
 ADDED = (
     # The HTTP server's bearer tokens: a hash of each, and what it grants. They are never exported.
     "CREATE TABLE IF NOT EXISTS tokens (hash TEXT PRIMARY KEY, granted BLOB NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE IF NOT EXISTS models (model INTEGER PRIMARY KEY, signature BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS vectors (seq INTEGER, model INTEGER, vector BLOB NOT NULL, PRIMARY KEY (seq, model))",
 )
 """Tables that are no views, and that a store gains when its views are upgraded."""
 
@@ -39,10 +41,12 @@ VIEWS = {
             method TEXT NOT NULL, asserter TEXT NOT NULL, agent TEXT NOT NULL, principal TEXT NOT NULL,
             predicate TEXT, conversation TEXT, message TEXT, wording TEXT NOT NULL,
             confidence REAL, erased INTEGER NOT NULL,
+            place INTEGER NOT NULL, length INTEGER NOT NULL, asks INTEGER NOT NULL, dated INTEGER NOT NULL,
             identity TEXT NOT NULL, slot TEXT, slot_end INTEGER, triple TEXT, conflict TEXT, wake_at INTEGER,
             since INTEGER NOT NULL, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
             starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL)""",
         "CREATE INDEX claims_scope ON claims (scope)",
+        "CREATE INDEX claims_place ON claims (place)",
         "CREATE INDEX claims_identity ON claims (identity)",
         "CREATE INDEX claims_withdrawn ON claims (wording) WHERE status IN ('corrected', 'retracted')",
         "CREATE INDEX claims_slot ON claims (slot, slot_end) WHERE slot IS NOT NULL",
@@ -72,10 +76,17 @@ VIEWS = {
             scope TEXT, principal TEXT, restricted INTEGER,
             PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
     ),
+    # The terms are made in Python, so FTS5 only files them.
     "search": (
         """CREATE VIRTUAL TABLE search USING fts5 (
-            text, topic, tokenize = 'porter unicode61 remove_diacritics 2')""",
+            terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_+#='")""",
     ),
+    "search_terms": ("CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, instance)",),
+    "totals": (
+        "CREATE TABLE totals (scope TEXT PRIMARY KEY, claims INTEGER NOT NULL, length INTEGER NOT NULL) WITHOUT ROWID",
+    ),
+    # The place of each conversation's last turn.
+    "threads": ("CREATE TABLE threads (thread TEXT PRIMARY KEY, place INTEGER NOT NULL) WITHOUT ROWID",),
     # What graphs follow: a row for each new record and each new state. Its last time is the store's clock.
     "feed": (
         """CREATE TABLE feed (
@@ -90,6 +101,8 @@ CONTENTS = {
     "links": "SELECT * FROM links ORDER BY target, link, seq",
     "tags": "SELECT * FROM tags ORDER BY tag, seq",
     "writers": "SELECT * FROM writers ORDER BY scope, principal, restricted",
-    "search": "SELECT rowid, * FROM search ORDER BY rowid",
+    "search": "SELECT term, doc FROM search_terms",
+    "totals": "SELECT * FROM totals ORDER BY scope",
+    "threads": "SELECT * FROM threads ORDER BY thread",
 }
 """What must be equal in a store and in a replay of it. The feed may differ: it also lists states within a change."""

@@ -2,36 +2,44 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from prov_memory.belief.node import Node, State, wording
-from prov_memory.belief.tables import Link
-from prov_memory.model.enums import LIVE, Method, Source, Status
-from prov_memory.model.evidence import Reading
+from prov_memory.model.enums import LIVE, Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import name_key
-from prov_memory.model.records import Note, Statement
+from prov_memory.model.records import Statement
+from prov_memory.model.terms import terms
 from prov_memory.model.text import digest
 from prov_memory.model.times import from_micros, micros
 from prov_memory.model.values import Scalar, Value
 from prov_memory.rdf import iris
 from prov_memory.rdf.terms import Triple
-from prov_memory.storage import words
-from prov_memory.storage.records import ENTRY, RecordTables, within
+from prov_memory.storage.records import ENTRY, within
+from prov_memory.storage.search import SearchTables
 
 _STATE = msgspec.json.Decoder(State)
 _FOREVER = 2**62
+_MOST_SOUGHT = 32
 _NODES = "SELECT entry, state FROM claims JOIN entries USING (seq)"
 
 _CAPTURE = "(c.kind = 'utterance' OR (c.method = 'captured' AND c.message IS NOT NULL))"  # see Statement.is_capture
 
-# A guess must match the query clearly better than a person's words or a tool's output to come before them, and a
-# capture better still to come before any note.
-_WEIGHT = f"""CASE WHEN {_CAPTURE} THEN 0.25 ELSE 1.0 END
-    * CASE c.source WHEN 'model' THEN 0.7 WHEN 'relayed' THEN 0.95 ELSE 1.0 END
-    * CASE {{status}} WHEN 'stale' THEN 0.9 ELSE 1.0 END * (0.8 + 0.2 * coalesce(c.confidence, 1.0))"""
+
+class Candidate(NamedTuple):
+    """What ranking knows of a claim."""
+
+    place: int
+    seq: int
+    source: str
+    status: str
+    confidence: float | None
+    by: str
+    length: int
+    asks: bool
+    dated: bool
 
 
 def _node(entry: bytes, state: bytes) -> Node:
@@ -55,7 +63,7 @@ def bare_triple(node: Node, subject: str | None) -> Triple | None:
     return None
 
 
-class Tables(RecordTables):
+class Tables(SearchTables):
     """All the tables of a ledger. It implements `BeliefTables`."""
 
     def node(self, iri: str) -> Node | None:
@@ -117,9 +125,8 @@ class Tables(RecordTables):
             *(node.envelope.agent, node.envelope.principal, claim.predicate and name_key(claim.predicate)),
             *(claim.conversation, claim.message, wording(node.scope, claim.text), claim.confidence, node.erased),
         )
-        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * 27)})", (*fixed, *changing))
-        indexed = (seq, "" if node.erased else words.indexed(claim.text), self._topic(node))
-        self.db.execute("INSERT INTO search (rowid, text, topic) VALUES (?, ?, ?)", indexed)
+        values = (*fixed, *self.add_terms(node, seq or 0), *changing)
+        self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * len(values))})", values)
         self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
 
     def _restate(self, node: Node, seq: int | None, at: int, changing: tuple[Any, ...]) -> None:
@@ -135,7 +142,8 @@ class Tables(RecordTables):
         )
         was = _STATE.decode(node.saved)
         if (was.subject, was.context) != (node.state.subject, node.state.context):
-            self.db.execute("UPDATE search SET topic = ? WHERE rowid = ?", (self._topic(node), seq))
+            (place,) = self.db.execute("SELECT place FROM claims WHERE seq = ?", (seq,)).fetchone()
+            self.change_terms(node, place, was)
 
     def in_slot(self, slot: str, since: datetime | None) -> list[Node]:
         """See `BeliefTables.in_slot`."""
@@ -202,40 +210,33 @@ class Tables(RecordTables):
         query, values = self._selected(selection, scopes)
         return self._nodes(f"{query} AND c.seq > ? ORDER BY c.seq LIMIT ?", [*values, after, limit])
 
-    def best(self, text: str | None, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
-        """The matching claims that fit a query best; without a query, the newest."""
-        if text is None:
-            query, values = self._selected(selection, scopes)
-            return self._nodes(f"{query} ORDER BY c.seq DESC LIMIT ?", [*values, limit])
-        expression = words.match_expression(text)
-        if expression is None:
-            return []
-        joins, where, values = self._conditions(selection, scopes)
-        weight = _WEIGHT.format(status=_column("status", selection))
-        ranked = f"""SELECT c.seq FROM search CROSS JOIN claims c ON c.seq = search.rowid {joins}
-            WHERE {where} AND search MATCH ? ORDER BY bm25(search, 1.0, 0.7) * {weight}, c.seq DESC LIMIT ?"""
-        seqs = self.db.execute(ranked, [*values, expression, limit]).fetchall()
-        query, values = self._selected(Selection(as_of=selection.as_of), None)
-        return [node for (seq,) in seqs for node in self._nodes(f"{query} AND c.seq = ?", [*values, seq])]
-
-    def containing(self, text: str, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
-        """The newest matching claims that may have these words in this order."""
+    def newest(self, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
+        """The latest matching claims, newest first."""
         query, values = self._selected(selection, scopes)
-        if phrase := words.phrase_expression(text):
-            query, values = query + " AND c.seq IN (SELECT rowid FROM search WHERE search MATCH ?)", [*values, phrase]
         return self._nodes(f"{query} ORDER BY c.seq DESC LIMIT ?", [*values, limit])
 
-    def _topic(self, node: Node) -> str:
-        """What a claim is found by, beside its text. That includes the words that it paraphrases."""
-        value = node.claim.value.lexical if node.claim.value else None
-        names = [node.state.subject, node.claim.predicate, value, node.state.context]
-        if node.claim.method is Method.EXTRACTED and not node.erased:
-            for ground in node.state.supports[0].grounds:
-                cited = self.entry(ground.iri)
-                if cited and isinstance(cited.body, Reading) and cited.body.is_shown_quote:
-                    notes = self.linked_entries(ground.iri, Link.NOTE)
-                    names += [note.body.text for note in notes if isinstance(note.body, Note)]
-        return words.indexed(" ".join(filter(None, names)))
+    def candidates(
+        self, places: Collection[int], selection: Selection, scopes: Collection[str] | None
+    ) -> dict[int, Candidate]:
+        """The matching claims among those at these places of the search index."""
+        joins, where, values = self._conditions(selection, scopes)
+        query = f"""SELECT c.place, c.seq, c.source, {_column("status", selection)}, c.confidence, c.asserter,
+            c.length, c.asks, c.dated FROM json_each(?) CROSS JOIN claims c {joins} WHERE c.place = value AND {where}"""
+        return {row[0]: Candidate(*row) for row in self.db.execute(query, [str(list(places)), *values])}
+
+    def nodes_as_of(self, seqs: list[int], moment: datetime | None) -> list[Node]:
+        """The claims at these places of the ledger, in this order, with the state that they had at a time or have."""
+        query, values = self._selected(Selection(as_of=moment), None)
+        return [node for seq in seqs for node in self._nodes(f"{query} AND c.seq = ?", [*values, seq])]
+
+    def containing(self, text: str, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
+        """The newest matching claims that may have these words, since they have all of their terms."""
+        sought = list(dict.fromkeys(terms(text)))[:_MOST_SOUGHT]
+        if not sought:
+            return self.newest(selection, scopes, limit)
+        places = set.intersection(*(set(self.places(term, scopes)) for term in sought))
+        seqs = sorted((each.seq for each in self.candidates(places, selection, scopes).values()), reverse=True)
+        return self.nodes_as_of(seqs[:limit], None)
 
     def _selected(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, list[Any]]:
         joins, where, values = self._conditions(selection, scopes)

@@ -178,7 +178,7 @@ def test_verify_finds_an_altered_ledger(on_disk, statement, problem):
     [
         "UPDATE claims SET source = 'human'",
         "UPDATE entries SET entry = CAST(replace(entry, 'model', 'human') AS BLOB)",
-        "DELETE FROM search",
+        "INSERT INTO search (search) VALUES ('delete-all')",
         "DELETE FROM claims",
     ],
 )

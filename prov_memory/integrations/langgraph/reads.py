@@ -16,7 +16,7 @@ from prov_memory.model.enums import LIVE
 from prov_memory.model.filters import Selection
 from prov_memory.model.text import quoted
 from prov_memory.recall.reader import Reader
-from prov_memory.recall.search import PAGE, matching
+from prov_memory.recall.search import PAGE, best, matching
 
 _LIVE = Selection(statuses=frozenset(LIVE))
 _CLASS = "$source"
@@ -82,7 +82,7 @@ def _ranked(reader: Reader, query: str | None) -> Iterator[Node]:
     """The claims with the query's words, in the order of `recall`, and only as many as are asked for."""
     given, limit = 0, PAGE
     while query:
-        nodes = reader.tables.best(query, _LIVE, reader.gate.scopes, limit)
+        nodes = best(reader, query, _LIVE, limit)
         yield from (node for node in nodes[given:] if keys.UNINDEXED not in dict(node.claim.metadata))
         if len(nodes) < limit:
             return

@@ -1,0 +1,74 @@
+"""A query, read: the terms that it looks for, and the dates that it names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from prov_memory.model.english import EVERYDAY, MONTHS
+from prov_memory.model.terms import JOINT, chunks, is_stop_word, is_unspaced, stem, terms, terms_of
+from prov_memory.storage.search import date_term
+
+_MOST_TERMS = 128
+_EVERYDAY_WEIGHT, _PAIR_WEIGHT = 0.5, 0.5
+
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
+_DAY = r"(?:[0-2]?\d|3[01])(?!\d)"
+_DATE = re.compile(
+    rf"""\b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)(?:-(?P<iso_day>\d\d))?(?!\d)
+       | \b(?:(?P<day>{_DAY})(?:st|nd|rd|th)?\s+(?:of\s+)?|(?P<within>(?:in|of|during|since|last)\s+))?
+         (?P<month>{_MONTH})\b\.?(?:\s+(?P<later_day>{_DAY})(?:st|nd|rd|th)?)?(?:,?\s*(?P<year>\d{{4}})\b)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WHEN = re.compile(r"\W*(?:when|how long|(?:what|which) (?:day|date|month|year))\b", re.IGNORECASE)
+
+
+class Question(NamedTuple):
+    """What a query asks for."""
+
+    weights: dict[str, float]
+    """Its terms, each with how much it counts beside its rarity."""
+    anchors: frozenset[str]
+    """The terms that can be the reason for a match."""
+    dates: tuple[str, ...]
+    asks_when: bool
+
+
+def question(query: str) -> Question:
+    """Read a query as plain words."""
+    pieces = chunks(query)
+    telling = [chunk for chunk in pieces if not is_stop_word(chunk)] or pieces
+    found = list(dict.fromkeys(term for chunk in telling for term in _sought(terms_of(chunk))))
+    if len(found) > _MOST_TERMS:  # a long prompt says what it wants at its start or its end
+        found = found[: _MOST_TERMS // 2] + found[-_MOST_TERMS // 2 :]
+    everyday = _everyday()
+    weights = {term: _EVERYDAY_WEIGHT if term in everyday else _PAIR_WEIGHT if JOINT in term else 1.0 for term in found}
+    dates = tuple(dict.fromkeys(_dates(query[:10_000])))[:8]
+    of_dates = {term for match in _DATE.finditer(query[:10_000]) if dates for term in terms(match[0])}
+    anchors = weights.keys() - everyday - of_dates or ({*dates, *of_dates} if dates else weights)
+    return Question(weights, frozenset(anchors), dates, bool(_WHEN.match(query)))
+
+
+def _sought(terms: tuple[str, ...]) -> Iterator[str]:
+    """Without spaces, a character alone means too little, unless it is all that was asked."""
+    paired = {
+        part for term in terms if JOINT in term and all(map(is_unspaced, parts := term.split(JOINT))) for part in parts
+    }
+    return (term for term in terms if term not in paired)
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return frozenset(map(stem, EVERYDAY))
+
+
+def _dates(query: str) -> Iterator[str]:
+    """A month's name counts only beside a day, a year or a word such as "in": "may" and "march" are words too."""
+    for found in _DATE.finditer(query):
+        year, day = found["iso_year"] or found["year"], found["iso_day"] or found["day"] or found["later_day"]
+        if year or day or found["within"]:
+            name = (found["month"] or "")[:3].lower()
+            month = int(found["iso_month"] or [each[:3] for each in MONTHS].index(name) + 1)
+            yield date_term(int(year) if year else None, month)
+            if day:
+                yield date_term(None, month, int(day))

@@ -1,0 +1,176 @@
+"""Which claims fit a query, and in what order.
+
+Terms count by their rarity, as in BM25. A turn also gets part of the credit for a term in the turns around it, since an
+answer seldom repeats its question. The result is weighed by who spoke, and by class and status.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+from prov_memory.model.enums import Source, Status
+from prov_memory.model.filters import Selection
+from prov_memory.model.terms import JOINT, terms
+from prov_memory.recall.question import Question, question
+from prov_memory.recall.reader import Reader
+from prov_memory.storage.search import FIRST_TURN, GUESS, NOTE, SORT
+from prov_memory.storage.tables import Candidate
+
+_CLASSES = {Source.HUMAN: 1.0, Source.TOOL: 1.0, Source.RELAYED: 0.95, Source.MODEL: 0.7}
+_CAPTURED, _STALE = 0.25, 0.9
+_SORTS = {NOTE: 1.0, GUESS: _CLASSES[Source.MODEL]}
+
+_AROUND = {-2: 0.35, -1: 0.5, 1: 0.4, 2: 0.2}
+"""The share of a term that a turn gets from the one at this distance."""
+_ANSWER = 0.8
+"""The share that it gets from a question just before it."""
+_LENGTH = 0.15
+_NAMED = 1.6
+_DATED = 1.3
+_MEANING = 1.0
+
+_SEEDS = 40
+_ENOUGH = 2_000
+"""With this many matches of rarer terms, a commoner term only ranks them, and finds no others."""
+_LARGE = 200
+"""From this many claims on, sharing an everyday word says nothing, and a word that no claim has says that the query is
+about something else."""
+
+
+class Meaning(Protocol):
+    """How close claims are to a query in sense: 0 for an unrelated text, and 1 for the query itself."""
+
+    def nearest(self) -> Iterator[int]:
+        """The places of the claims that are related to the query, closest first."""
+
+    def closeness(self, places: Iterable[int]) -> Mapping[int, float]:
+        """The closeness of those of these claims that have a vector."""
+
+
+class _Term(NamedTuple):
+    term: str
+    weight: float
+    places: set[int]
+
+
+def ranked(reader: Reader, query: str, selection: Selection, limit: int, meaning: Meaning | None = None) -> list[int]:
+    """The ledger positions of the matching claims that fit best, best first."""
+    return _Search(reader, question(query), selection, meaning).best(limit)
+
+
+class _Search:
+    def __init__(self, reader: Reader, asked: Question, selection: Selection, meaning: Meaning | None) -> None:
+        self._tables, self._scopes = reader.tables, reader.gate.scopes
+        self._asked, self._selection, self._meaning = asked, selection, meaning
+        self._count, length = self._tables.totals(self._scopes)
+        self._usual_length = max(length / max(self._count, 1), 1)
+        found = (self._term(term, weight) for term, weight in (asked.weights | dict.fromkeys(asked.dates, 1.0)).items())
+        self._terms = sorted((each for each in found if each.places), key=lambda each: len(each.places))
+        words = {
+            term for term in asked.anchors if term not in asked.dates and (JOINT not in term or not term.isascii())
+        }
+        known = words.intersection(each.term for each in self._terms)
+        large = self._count >= _LARGE
+        anchors = asked.anchors | asked.weights.keys() if known and not large else asked.anchors
+        self._anchors = [each.places for each in self._terms if each.term in anchors]
+        self._needed = 2 if large and len(known) * 2 < len(words) else 1
+
+    def _term(self, term: str, weight: float) -> _Term:
+        places = self._tables.places(term, self._scopes)
+        rarity = math.log(1 + (max(self._count - len(places), 0) + 0.5) / (len(places) + 0.5))
+        return _Term(term, weight * rarity, set(places))
+
+    def best(self, limit: int) -> list[int]:
+        wanted = max(_SEEDS, 2 * limit)
+        matches, whole = self._matches(_ENOUGH)
+        found = self._first(matches, wanted, self._selection)
+        if len(found) < wanted and not whole:
+            found = self._first(self._matches(None)[0], wanted, self._selection)
+        if self._meaning:
+            found |= self._first(self._meaning.nearest(), wanted // 2, self._selection)
+        believed = self._with_neighbours(found, matches)
+        close = self._meaning.closeness(found) if self._meaning else {}
+        named = self._speakers(found.values())
+        fits = {place: self._fit(place, found[place], believed) for place in found}
+        top = max(fits.values(), default=0) or 1
+        scores = {
+            each.seq: (fits[place] / top + _MEANING * max(close.get(place, 0), 0)) * self._weight(each, named)
+            for place, each in found.items()
+        }
+        return sorted(scores, key=lambda seq: (-scores[seq], -seq))[:limit]
+
+    def _matches(self, enough: int | None) -> tuple[list[int], bool]:
+        """The places that have a reason to match, roughly best first; and whether that is all of them."""
+        sums: dict[int, float] = {}
+        whole = True
+        for _, weight, places in self._terms:
+            if enough and len(sums) >= enough:
+                places, whole = places.intersection(sums), False
+            if sums:
+                for place in places:
+                    sums[place] = sums.get(place, 0.0) + weight
+            else:
+                sums = dict.fromkeys(places, weight)
+        rough = [(total * _SORTS.get(place & SORT, _CAPTURED), place) for place, total in sums.items()]
+        rough.sort(reverse=True)
+        return [place for _, place in rough], whole
+
+    def _is_anchored(self, place: int) -> bool:
+        return sum([place in places for places in self._anchors]) >= self._needed
+
+    def _first(self, places: Iterable[int], wanted: int, selection: Selection) -> dict[int, Candidate]:
+        """The first of these claims that pass the filters."""
+        found: dict[int, Candidate] = {}
+        rest, size = iter(filter(self._is_anchored, places) if isinstance(places, list) else places), wanted
+        while len(found) < wanted and (some := list(islice(rest, size))):
+            passed = self._tables.candidates(some, selection, self._scopes)
+            found |= islice(((place, passed[place]) for place in some if place in passed), wanted - len(found))
+            size = min(size * 4, 5_000)
+        return found
+
+    def _with_neighbours(self, found: dict[int, Candidate], matches: list[int]) -> dict[int, Candidate]:
+        """Add the turns around those that were found. Gives the turns that may lend their terms to a neighbour.
+
+        A query of one word looks for that word, so nothing comes along with it.
+        """
+        turns = [place for place in found if place & SORT >= FIRST_TURN]
+        if not turns or len(self._asked.weights) < 2:
+            return {}
+        if self._selection != (believed := self._believed()):  # a question can be a model's, and its answer a person's
+            turns += [place for place in self._first(matches, _SEEDS, believed) if place & SORT >= FIRST_TURN]
+        around = {place + distance for place in turns for distance in (-1, 0, 1, 2)}
+        near = self._tables.candidates(around - found.keys(), self._selection, self._scopes)
+        found |= near
+        return found if self._selection == believed else self._tables.candidates(around, believed, self._scopes)
+
+    def _believed(self) -> Selection:
+        """The selection's rule for what counts, without its filters."""
+        chosen = self._selection
+        return replace(Selection(), statuses=chosen.statuses, bearing=chosen.bearing, as_of=chosen.as_of)
+
+    def _speakers(self, found: Iterable[Candidate]) -> set[str]:
+        """The terms of the query that name somebody who speaks in these claims."""
+        names = (terms(name) for name in {each.by for each in found if each.place & SORT >= FIRST_TURN})
+        return {name[0] for name in names if name and name[0] in self._asked.weights}
+
+    def _fit(self, place: int, own: Candidate, lenders: dict[int, Candidate]) -> float:
+        shares = []
+        if lenders and place & SORT >= FIRST_TURN:
+            asked = place - 1 in lenders and lenders[place - 1].asks
+            shares = [(place + distance, share) for distance, share in _AROUND.items() if place + distance in lenders]
+            shares = [(near, _ANSWER if asked and near == place - 1 else share) for near, share in shares]
+        brevity = 1 / (1 - _LENGTH + _LENGTH * own.length / self._usual_length)
+        total = 0.0
+        for _, weight, places in self._terms:
+            total += weight * (brevity if place in places else max([s for near, s in shares if near in places] or [0]))
+        return total
+
+    def _weight(self, each: Candidate, named: set[str]) -> float:
+        weight = _CLASSES[Source(each.source)] * (0.8 + 0.2 * (1 if each.confidence is None else each.confidence))
+        if each.place & SORT not in _SORTS:
+            weight *= _CAPTURED
+            weight *= _NAMED if named and not named.isdisjoint(terms(each.by)[:1]) else 1
+        weight *= _STALE if each.status == Status.STALE else 1
+        return weight * (_DATED if self._asked.asks_when and each.dated else 1)

@@ -1,0 +1,140 @@
+"""The search index: for each term, the places of the claims that have it.
+
+A *place* is one number that also says what sort of claim is there, so that ranking can weigh thousands of matches
+without reading a row. The turns of a conversation have consecutive places.
+"""
+
+from collections.abc import Collection
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from prov_memory.belief.node import Node, State
+from prov_memory.belief.tables import Link
+from prov_memory.model.english import TIME_WORDS
+from prov_memory.model.enums import Method, Source
+from prov_memory.model.evidence import Reading
+from prov_memory.model.records import Note
+from prov_memory.model.terms import stem, terms
+from prov_memory.model.text import digest
+from prov_memory.storage.records import RecordTables, within
+
+SORT_BITS = 20
+SORT = 2**SORT_BITS - 1
+NOTE, GUESS, RESULT, FIRST_TURN = 0, 1, 2, 8
+"""The low bits of a place: a note, a model's note, a tool's captured result, or from `FIRST_TURN` on a turn."""
+
+_MOST_PLACES = 200_000
+"""Of a term that more claims of a reader have, only the latest are found by it."""
+
+
+class Traits(NamedTuple):
+    """What the index keeps of a claim beside its terms."""
+
+    place: int
+    length: int
+    asks: bool
+    dated: bool
+
+
+def date_term(year: int | None, month: int, day: int | None = None) -> str:
+    """The term for a month of one year, or for a month or a day of any. No text has it."""
+    return f"#{year or ''}+{month}+{day or ''}"
+
+
+def _date_terms(moment: datetime) -> list[str]:
+    return [
+        date_term(moment.year, moment.month),
+        date_term(None, moment.month),
+        date_term(None, moment.month, moment.day),
+    ]
+
+
+@lru_cache(maxsize=256)
+def _suffix(scope: str) -> str:
+    """Each scope has terms of its own, so a search costs what the reader's scopes hold and not what the store does."""
+    return "=" + digest(scope)[:8]
+
+
+@cache
+def _time_terms() -> frozenset[str]:
+    return frozenset(map(stem, TIME_WORDS))
+
+
+class SearchTables(RecordTables):
+    """The index, inside one transaction."""
+
+    def places(self, term: str, scopes: Collection[str] | None) -> list[int]:
+        """The places of the claims of these scopes that have a term, whatever their status."""
+        if scopes is not None and not scopes:
+            return []
+        wanted = f'"{term}="*' if scopes is None else " OR ".join(f'"{term}{_suffix(scope)}"' for scope in scopes)
+        query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)"
+        found: list[int] = msgspec.json.decode(self.db.execute(query, (wanted, _MOST_PLACES)).fetchone()[0])
+        return found
+
+    def totals(self, scopes: Collection[str] | None) -> tuple[int, int]:
+        """The number of claims in these scopes, and of their terms."""
+        visible, values = within("scope", scopes)
+        query = f"SELECT coalesce(sum(claims), 0), coalesce(sum(length), 0) FROM totals WHERE {visible}"
+        claims, length = self.db.execute(query, values).fetchone()
+        return int(claims), int(length)
+
+    def add_terms(self, node: Node, seq: int) -> Traits:
+        """Index a new claim."""
+        own = [] if node.erased else terms(node.claim.text)
+        asks = node.claim.text.rstrip().endswith(("?", "？"))
+        traits = Traits(self._next_place(node, seq), len(own), asks, not _time_terms().isdisjoint(own))
+        self._file(traits.place, self._tokens(node, node.state, own))
+        self.db.execute(
+            """INSERT INTO totals VALUES (?, 1, ?) ON CONFLICT (scope)
+                DO UPDATE SET claims = totals.claims + 1, length = totals.length + excluded.length""",
+            (node.scope, traits.length),
+        )
+        return traits
+
+    def change_terms(self, node: Node, place: int, was: State) -> None:
+        """Index a claim again, since its subject or its context is not what it was."""
+        own = [] if node.erased else terms(node.claim.text)
+        query = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
+        self.db.execute(query, (place, " ".join(self._tokens(node, was, own))))
+        self._file(place, self._tokens(node, node.state, own))
+
+    def _file(self, place: int, tokens: list[str]) -> None:
+        self.db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (place, " ".join(tokens)))
+
+    def _next_place(self, node: Node, seq: int) -> int:
+        claim, own = node.claim, seq << SORT_BITS
+        if not claim.is_capture:
+            return own + (GUESS if claim.source is Source.MODEL else NOTE)
+        if claim.source is Source.TOOL or claim.conversation is None:
+            return own + RESULT
+        query = f"""INSERT INTO threads VALUES (?, ?) ON CONFLICT (thread) DO UPDATE
+            SET place = CASE WHEN threads.place & {SORT} < {SORT - FIRST_TURN} THEN threads.place + 1
+                ELSE excluded.place END RETURNING place"""
+        ((place,),) = self.db.execute(query, (digest(node.scope, claim.conversation), own + FIRST_TURN)).fetchall()
+        return int(place)
+
+    def _tokens(self, node: Node, state: State, own: list[str]) -> list[str]:
+        """A claim is found by its text, its triple and context, the words that it paraphrases, and its date."""
+        if node.erased:
+            return []
+        claim = node.claim
+        names = (
+            state.subject,
+            claim.predicate,
+            claim.value.lexical if claim.value else None,
+            state.context,
+            *self._quotes(node),
+        )
+        dates = _date_terms(claim.observed_at or claim.valid_from or node.envelope.recorded_at)
+        suffix = _suffix(node.scope)
+        return [term + suffix for term in dict.fromkeys([*own, *terms(" ".join(filter(None, names))), *dates])]
+
+    def _quotes(self, node: Node) -> list[str]:
+        cited = map(self.entry, node.claim.evidence if node.claim.method is Method.EXTRACTED else ())
+        shown = (each.iri for each in cited if each and isinstance(each.body, Reading) and each.body.is_shown_quote)
+        notes = (note.body for iri in shown for note in self.linked_entries(iri, Link.NOTE))
+        return [note.text for note in notes if isinstance(note, Note)]

@@ -1,0 +1,44 @@
+"""The vectors of claims, by model. No replay can derive them, so they are no view; an erasure deletes its own."""
+
+from collections.abc import Iterable
+
+from prov_memory.model.records import Statement
+from prov_memory.storage.records import ENTRY, RecordTables
+
+_MODELS = 2
+"""How many models keep their vectors, so that processes with the old and the new one do not undo each other's work."""
+
+
+def models(tables: RecordTables) -> list[tuple[int, bytes]]:
+    """The number and the signature of each model."""
+    return tables.db.execute("SELECT model, signature FROM models ORDER BY model").fetchall()
+
+
+def add_model(tables: RecordTables, signature: bytes) -> int:
+    """Make room for another model, and give its number."""
+    number = 1 + max((model for model, _ in models(tables)), default=0)
+    tables.db.execute("INSERT INTO models VALUES (?, ?)", (number, signature))
+    for table in ("models", "vectors"):
+        tables.db.execute(f"DELETE FROM {table} WHERE model <= ?", (number - _MODELS,))
+    return number
+
+
+def after(tables: RecordTables, model: int, scope: str, seq: int, limit: int) -> list[tuple[int, int, bytes | None]]:
+    """For the next claims of a scope: the place in the ledger and in the search index, and the vector if it has one."""
+    query = """SELECT c.seq, place, vector FROM claims c LEFT JOIN vectors v ON v.seq = c.seq AND model = ?
+        WHERE scope = ? AND c.seq > ? AND erased = 0 ORDER BY c.seq LIMIT ?"""
+    return tables.db.execute(query, (model, scope, seq, limit)).fetchall()
+
+
+def statement(tables: RecordTables, seq: int) -> Statement:
+    """What the claim at a place of the ledger says."""
+    body = ENTRY.decode(tables.db.execute("SELECT entry FROM entries WHERE seq = ?", (seq,)).fetchone()[0]).body
+    assert isinstance(body, Statement)
+    return body
+
+
+def keep(tables: RecordTables, model: int, vectors: Iterable[tuple[int, bytes]]) -> None:
+    """Store vectors, less those of claims that were erased, or of a model that was dropped, while they were made."""
+    query = """INSERT INTO vectors SELECT seq, model, ? FROM claims, models WHERE seq = ? AND model = ? AND erased = 0
+        ON CONFLICT DO NOTHING"""
+    tables.db.executemany(query, [(vector, seq, model) for seq, vector in vectors])
