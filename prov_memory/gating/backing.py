@@ -1,5 +1,6 @@
 """What the store itself can find behind a model's words: a person's turn, a captured tool result, or a file."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -8,7 +9,6 @@ from typing import NamedTuple
 import msgspec
 
 from prov_memory.belief.node import Node
-from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import sentences
 from prov_memory.model.certainty import plain_words
@@ -16,7 +16,7 @@ from prov_memory.model.enums import LIVE, EvidenceType, Method, Source
 from prov_memory.model.evidence import File, Reading
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import addresses_in, id_of
-from prov_memory.model.text import bare_words, fingerprint
+from prov_memory.model.text import fingerprint
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.disk import Content, Project
 from prov_memory.receipts.observe import Observed
@@ -26,6 +26,7 @@ from prov_memory.writing.authorship import was_written
 from prov_memory.writing.session import Session
 
 _CANDIDATES = 50
+_CHOICE = re.compile(r'"[^"]*+"="(?P<option>[^"]*+)"')
 
 
 class Backing(NamedTuple):
@@ -94,23 +95,13 @@ def whole_sentences(reader: Reader, text: str, cited: Sequence[Node]) -> Backing
     return None
 
 
-def taken_back(reader: Reader, said: Backing) -> Node | None:
-    """An earlier claim of these very words of this turn, which has been withdrawn or replaced since."""
-    linked = reader.tables.linked(said.capture.iri, Link.QUOTES) if said.capture else []
-    for node in filter(None, map(reader.visible, linked)):
-        same = node.claim.source is Source.HUMAN and bare_words(node.claim.text) == bare_words(said.words)
-        if same and (node.withdrawn or node.successors):
-            return node
-    return None
-
-
 def person_saying(reader: Reader, text: str, quote: str | None, cited: Sequence[Node]) -> Backing | None:
     """The sentences of a person that hold `quote`; or without one, those of a cited turn that are nearest to `text`."""
     if quote:
         for turn in _candidates(reader, quote, cited, Source.HUMAN):
             for whole in sentences.around(quote, turn.claim.text):
                 return cut_from(turn, whole, reader)
-        return None
+        return _picked(reader, quote, cited)
     wanted = plain_words(text)
     said = [
         (turn, turn.claim.text[start:end].strip())
@@ -119,6 +110,15 @@ def person_saying(reader: Reader, text: str, quote: str | None, cited: Sequence[
     ]
     nearest = max(said, key=lambda each: len(wanted & plain_words(each[1])), default=None)
     return cut_from(*nearest, reader) if nearest else None
+
+
+def _picked(reader: Reader, quote: str, cited: Sequence[Node]) -> Backing | None:
+    """The question and the option that the person picked, if `quote` is in the option. The question is a model's."""
+    for turn in _candidates(reader, quote, cited, Source.RELAYED):
+        for choice in _CHOICE.finditer(turn.claim.text):
+            if sentences.around(quote, choice["option"]) or sentences.are_same(quote, choice[0]):
+                return cut_from(turn, choice[0], reader)
+    return None
 
 
 def tool_showing(reader: Reader, quote: str, cited: Sequence[Node]) -> Backing | None:

@@ -1,12 +1,13 @@
 """From what a model asks to store, to the claims that are written."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from prov_memory.belief.node import Node
 from prov_memory.errors import InvalidInputError
 from prov_memory.gating import backing
 from prov_memory.gating.backing import Backing
+from prov_memory.gating.granted import HEARSAY, Ask, Granted, Verdict
+from prov_memory.gating.repeats import refuse_taken_back
 from prov_memory.model import limits, sentences
 from prov_memory.model.draft import DEFAULT_KIND, hedge_doubts
 from prov_memory.model.enums import DoubtReason, Kind, Method, Source
@@ -15,61 +16,11 @@ from prov_memory.model.text import folded, optional, required
 from prov_memory.model.values import Doubt, Value
 from prov_memory.rdf import shacl
 from prov_memory.recall.reader import Reader
-from prov_memory.receipts.observe import Observed
 from prov_memory.writing.session import Session
-
-HEARSAY = Doubt(DoubtReason.AUTHORITY, "no captured turn of the person is cited")
 
 _TRIPLE = ("predicate", "value")
 _OF_A_PERSONS_WORDS = ("kind", "subject", "owner", "due")
 _WEAKENING = ("doubts", "horizon")
-
-
-@dataclass(frozen=True)
-class Ask:
-    """What a model wants stored, and the class that it claims for it."""
-
-    text: str
-    source: Source
-    quote: str | None = None
-    file: str | None = None
-    derived_from: tuple[str, ...] = ()
-    fields: dict[str, Any] = field(default_factory=dict)
-    """Further keywords of `remember`."""
-
-
-@dataclass
-class Granted:
-    """One claim, with the class that it gets."""
-
-    text: str
-    source: Source
-    fields: dict[str, Any]
-    premises: list[Node]
-    backing: Backing | None = None
-    cited: list[Observed] = field(default_factory=list)
-    """Evidence that it has beside its backing, and that gave it no class."""
-
-    @property
-    def observed(self) -> list[Observed]:
-        """All its evidence."""
-        return [*([self.backing.evidence] if self.backing else []), *self.cited]
-
-    @property
-    def is_hearsay(self) -> bool:
-        """Whether it says that a person said something, and nothing shows that they did."""
-        return self.source is Source.RELAYED and self.backing is None
-
-
-@dataclass
-class Verdict:
-    """The claims for one request."""
-
-    claim: Granted
-    reading: Granted | None = None
-    """What the model added to words that are not its own. It is derived from `claim`."""
-    notes: list[str] = field(default_factory=list)
-    """Why anything is not as it was asked for."""
 
 
 def judged(session: Session, reader: Reader, ask: Ask) -> Verdict:
@@ -88,6 +39,7 @@ class _Judge:
     def verdict(self) -> Verdict:
         decide = {Source.HUMAN: self._human, Source.RELAYED: self._relayed, Source.TOOL: self._tool}
         verdict = decide.get(self._ask.source, self._guess)()
+        refuse_taken_back(self._reader, verdict.claim)
         for granted in filter(None, (verdict.claim, verdict.reading)):
             self._fit_kind(granted)
         verdict.notes = self._notes
@@ -100,12 +52,11 @@ class _Judge:
                 "Not human: the text is not whole sentences of a captured turn of the person, so it is your wording."
             )
             return self._relayed()
-        if earlier := backing.taken_back(self._reader, said):
-            raise InvalidInputError(
-                f"these words were stored as {id_of(earlier.iri)}, which is {earlier.state.status} since; "
-                "only the person can bring them back, by saying so again"
-            )
         verdict = self._quotation(said, Source.HUMAN, Source.RELAYED, _OF_A_PERSONS_WORDS)
+        owner, speaker = verdict.claim.fields.get("owner"), verdict.claim.fields["by"]
+        if owner and folded(owner) != folded(speaker) and not _mentions(said.words, owner):
+            del verdict.claim.fields["owner"]
+            self._notes.append("`owner` was left out: the person's words do not name them. To add it, use relayed.")
         if sentences.is_question(said.words) and verdict.claim.fields.get("kind") != Kind.HYPOTHESIS:
             verdict.claim.fields |= {"kind": Kind.HYPOTHESIS, "owner": None, "due": None}
             self._notes.append("Stored as a hypothesis: the person asked this, and did not state it.")

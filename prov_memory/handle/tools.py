@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from prov_memory.errors import InvalidInputError, ProvMemoryError
 from prov_memory.exchange.files import path_of
 from prov_memory.gating import arguments, writes
-from prov_memory.gating.classing import Ask
+from prov_memory.gating.granted import Ask
 from prov_memory.handle.checks import Checks
 from prov_memory.handle.handover import Handover
 from prov_memory.handle.reads import Reads

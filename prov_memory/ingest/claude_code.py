@@ -136,6 +136,7 @@ class ClaudeCodeReader(Reader):
             if isinstance(channel, Channel):
                 shown = coding_tools.files_shown(call.tool, call.input)
                 shows = call.paths([*shown, *coding_tools.files_quoted(call.tool, call.input, text)])
+                text = coding_tools.without_own_lines(call.tool, call.input, text)
                 yield replace(base, channel=channel, text=text, name=call.tool or None, call_id=call_id, shows=shows)
             else:
                 yield Skipped(base.where, channel)

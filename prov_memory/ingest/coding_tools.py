@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from prov_memory.ingest.shell import Step, steps
 from prov_memory.ingest.turns import Channel
+from prov_memory.model import limits
 
 RECALLED = "recalled memory"
 HARNESS = "harness text"
@@ -35,6 +36,8 @@ _LAUNCHERS = re.compile(r"python[\d.]*(?:\.exe)?|py")
 _SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag", "git", "diff")
 _QUOTED_FILE = re.compile(r"^(?:\+\+\+ b/([^\t\r\n]+)|([^\s:]{1,1000}):)", re.MULTILINE)
 _MOST_QUOTED = 1_000
+_COMPARED = 2 * limits.TOOL_OUTPUT
+_SENTENCE = 4  # words; fewer, as in `make && echo "build ok"`, are a signal of what happened
 _ECHOES = ("echo", "printf")
 _SILENT = ("", "cd", "mkdir", "touch", "export", "set", "sleep", "true", "chmod")
 
@@ -84,9 +87,22 @@ def result_channel(tool: str, tool_input: object, text: str) -> Channel | str:
         return Channel.ASSISTANT
     if tool in (*_WRITERS, *_NOTEPADS) or _MCP_WRITES.fullmatch(_mcp_tool(tool)):
         return ECHO
+    if not without_own_lines(tool, tool_input, text).strip():
+        return ECHO
     if any(map(_echoes, ran)) and all(_echoes(step) or step.program in _SILENT for step in ran):
         return ECHO
     return Channel.TOOL
+
+
+def without_own_lines(tool: str, tool_input: object, text: str) -> str:
+    """A command's output without the sentences that the command spelt out, as in `ls; echo "It must be DNS"`."""
+    command = "\n".join(_strings(tool_input, "command")) if tool == "Bash" else ""
+    head, tail = text[:_COMPARED].split("\n"), text[_COMPARED:]
+    own = {line for line in head if len(line.split()) >= _SENTENCE and line.strip() in command}
+    if not own:
+        return text
+    sought = "\n".join(word for step in steps(command) if step.program in _SEARCHES for word in step.words)
+    return "\n".join(line for line in head if line not in own or line.strip() in sought) + tail
 
 
 def _strings(tool_input: object, *keys: str) -> list[str]:

@@ -1,6 +1,8 @@
 """OpenAI Responses items. Their messages are chat messages; a call and its output are items of their own."""
 
 import json
+import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +11,7 @@ from prov_memory.ingest import coding_tools
 from prov_memory.ingest.chat import OPENAI, ChatReader, is_message
 from prov_memory.ingest.reader import Reader, lists_in
 from prov_memory.ingest.tool_results import client_result, server_result
-from prov_memory.ingest.turns import Channel, Part, Skipped, Turn
+from prov_memory.ingest.turns import Channel, Part, Skipped, Turn, Written
 from prov_memory.ingest.values import Fields, fields_of, identifier, is_list, keyword, string
 
 _CALLS = ("function", "custom_tool", "shell", "local_shell", "apply_patch", "computer")
@@ -24,6 +26,7 @@ _UNCAPTURED = {
     **dict.fromkeys(("web_search_call", "mcp_approval_request"), "tool call"),
     **dict.fromkeys(("mcp_list_tools", "mcp_approval_response", "item_reference"), coding_tools.HARNESS),
 }
+_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): ([^\r\n]+)", re.MULTILINE)
 _TYPES = {*_HOSTED, *_UNCAPTURED, *(f"{call}_call{end}" for call in _CALLS for end in ("", "_output"))}
 
 
@@ -77,18 +80,33 @@ class ResponsesReader(Reader):
             text, left_out = (server_result(output), []) if kind == "shell_call_output" else client_result(output)
             yield from (Skipped(where, reason) for reason in left_out)
             if text.strip() or not left_out:
-                channel = coding_tools.result_channel("Bash", {"command": command}, text)
-                yield replace(base, text=text, name=name) if isinstance(channel, Channel) else Skipped(where, channel)
+                yield _result(replace(base, text=text, name=name), {"command": command})
         else:
-            self._calls[call_id] = name, _command(record)
+            self._calls[call_id] = name, (command := _command(record))
+            yield Written((*coding_tools.files_written("Bash", {"command": command}), *_patched(record)))
             yield Skipped(where, "tool call")
+
+
+def _result(turn: Turn, call: Fields) -> Turn | Skipped:
+    channel = coding_tools.result_channel("Bash", call, turn.text)
+    if not isinstance(channel, Channel):
+        return Skipped(turn.where, channel)
+    shows = (*coding_tools.files_shown("Bash", call), *coding_tools.files_quoted("Bash", call, turn.text))
+    return replace(turn, text=coding_tools.without_own_lines("Bash", call, turn.text), shows=shows)
+
+
+def _patched(call: Fields) -> list[str]:
+    """The files of an `apply_patch` call, whether the tool is the built-in or a custom one."""
+    path, patch = (fields_of(call.get("operation")) or {}).get("path"), call.get("input")
+    paths = [path] if isinstance(path, str) else _PATCHED.findall(patch) if isinstance(patch, str) else []
+    return [posixpath.normpath(path) for path in paths if path.strip() and "\0" not in path]
 
 
 def _command(call: Fields) -> object:
     """The command line or lines of a call that runs any."""
     arguments = call.get("action") or call.get("arguments")
     if isinstance(arguments, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
     fields = fields_of(arguments) or {}
     command = fields.get("command") or fields.get("cmd")

@@ -52,6 +52,8 @@ class Step:
 
     def shown(self) -> list[str]:
         """The files whose content it prints."""
+        if self.program == "git" and "show" in self.words:
+            return self._paths([word.partition(":")[2] for word in self._operands()])
         prints = self.program in (*_VIEWERS, *_FILTERS) and not self._edits_in_place()
         return self._paths([*self.inputs, *self._operands()]) if prints else []
 

@@ -100,7 +100,12 @@ class SweAgentReader(Reader):
         shown += coding_tools.files_quoted("Bash", call, turn.text)
         if self._written.intersection(filter(None, map(posixpath.basename, shown))):
             return replace(turn, channel=Channel.ASSISTANT, name=None)
-        return replace(turn, channel=Channel.TOOL, name=program or "tool")
+        return replace(
+            turn,
+            text=coding_tools.without_own_lines("Bash", call, turn.text),
+            channel=Channel.TOOL,
+            name=program or "tool",
+        )
 
 
 def _opening(history: Iterable[object]) -> Iterator[object]:

@@ -7,8 +7,8 @@ from itertools import pairwise
 from prov_memory.model.text import folded
 
 _MARK = re.compile(
-    r"""(?P<fence>^[ \t]*```)
-      | (?P<code>`[^`\n]{1,500}+`)
+    r"""(?P<fence>^[ \t]*(?:```|~~~))
+      | (?P<code>`[^`\n]{1,500}+`|^>[^\n]*+|(?<!\w)['‘]\w[^\n]{0,500}?['’](?!\w))
       | (?P<open>[(\[“«「])
       | (?P<close>[)\]”»」])
       | (?P<quote>")
@@ -22,6 +22,7 @@ _ABBREVIATION = re.compile(
 )
 _ENDED = re.compile(r"""[.!?。！？]["')\]”»」]*\s*\Z""")
 _ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)])[ \t]+")
+_ANNOUNCING = re.compile(r"\b(?:following|follows|these|below)\b[^.!?\n]*+[.!?]*+\s*\Z", re.IGNORECASE)
 _BEHIND = 16
 
 
@@ -47,7 +48,7 @@ def _cuts(text: str) -> Iterator[int]:
             item, paragraph = bool(_ITEM.match(text, mark.end())), mark[0].count("\n") > 1
             ended = bool(_ENDED.search(before)) and not _ABBREVIATION.search(before)
             leads_on = before.rstrip().endswith((":", "：", ","))
-            if leads_on or (item and not in_list and not ended):
+            if leads_on or (item and not in_list and (not ended or _announces(text, mark.start()))):
                 introduced = True
             elif paragraph and not item:
                 introduced = False
@@ -64,9 +65,13 @@ def _cuts(text: str) -> Iterator[int]:
             depth = max(depth + (mark.lastgroup == "open") - (mark.lastgroup == "close"), 0)
 
 
+def _announces(text: str, end: int) -> bool:
+    return bool(_ANNOUNCING.search(text, max(end - 200, 0), end))
+
+
 def around(words: str, text: str) -> list[str]:
     """For each place where `text` has these words, whatever their case and spacing: the whole sentences there."""
-    pattern = r"\s+".join(map(re.escape, _bare(words).split()))
+    pattern = r"\s+".join(map(re.escape, _bare(words).split())).replace("'", "['’]")
     places = list(re.finditer(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", text, re.IGNORECASE)) if pattern else []
     spans = sentences(text) if places else []
     found = []
@@ -88,4 +93,4 @@ def is_question(text: str) -> bool:
 
 def _bare(text: str) -> str:
     text = text.strip()
-    return text[item.end() if (item := _ITEM.match(text)) else 0 :].rstrip(".!。！")
+    return text[item.end() if (item := _ITEM.match(text)) else 0 :].rstrip(".!。！").replace("’", "'")

@@ -69,7 +69,7 @@ def result_turn(event: Event, now: datetime) -> Turn | None:
     channel = coding_tools.result_channel(tool, given, text)
     if not isinstance(channel, Channel):
         return None
-    text = redacted(text[:_SEARCHED])
+    text = redacted(coding_tools.without_own_lines(tool, given, text[:_SEARCHED]))
     if channel is not Channel.TOOL:  # which is cut when it is captured, after its fingerprint is taken
         text = clipped(text, limits.TOOL_OUTPUT)
     shown = [*coding_tools.files_shown(tool, given), *coding_tools.files_quoted(tool, given, text)]
