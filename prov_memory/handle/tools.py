@@ -90,9 +90,8 @@ class Tools:
             case arguments.Check():
                 report = memory.check()
                 lists = {name: getattr(report, name)[:_CONFLICTS] for name in ("stale", "lost", "affected", "restored")}
-                return _reply(
-                    report, {"counts": report.counts, "moved": [*map(str, report.moved[:_CONFLICTS])], **lists}
-                )
+                text = str(report) if "\n" in str(report) else remark(str(report))  # no label marks it as ours
+                return _reply(text, {"counts": report.counts, "moved": [*map(str, report.moved[:_CONFLICTS])], **lists})
             case arguments.Capsule():
                 capsule = memory.capsule(budget=call.budget)
                 sections = {name: claims for name, claims in capsule.sections.items() if claims}

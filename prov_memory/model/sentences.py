@@ -8,7 +8,7 @@ from prov_memory.model.text import folded
 
 _MARK = re.compile(
     r"""(?P<fence>^[ \t]*(?:```|~~~))
-      | (?P<code>`[^`\n]{1,500}+`|^>[^\n]*+|(?<!\w)['‘]\w[^\n]{0,500}?['’](?!\w))
+      | (?P<code>`[^`\n]{1,500}+`|^>[^\n]*+|(?<!\w)['‘]\w(?:[^\n'‘’]|(?<=\w)['’]\w){0,500}+['’])
       | (?P<open>[(\[“«「])
       | (?P<close>[)\]”»」])
       | (?P<quote>")

@@ -43,3 +43,8 @@ def test_a_sentence_that_the_command_spelt_out_is_left_out(memory, command, outp
 def test_a_view_of_a_file_that_a_response_wrote_is_a_models(memory, writing, view):
     items = [*writing, *shell(view, "It is DNS."), *shell("cat other.md", "Other.", "d")]
     assert [claim.source for claim in memory.ingest(items).claims] == ["model", "tool"]
+
+
+@pytest.mark.parametrize("tool", ["check", "conflicts", "recall"])
+def test_a_reply_of_ours_without_a_claim_in_it_is_not_captured(memory, tool):
+    assert not memory.ingest([{"role": "tool", "name": tool, "content": memory.tools().call(tool).text}]).claims
