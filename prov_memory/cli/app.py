@@ -64,6 +64,7 @@ COMMANDS = {
     },
     "Serve": {
         "serve": "serve",
+        "token": "serve",
     },
     "Maintain": {
         "check": "checks",

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.security import HTTPBearer
+from msgspec import Struct
 
+from prov_memory.gating import arguments
+from prov_memory.handle.tools import Tools
 from prov_memory.memory import Memory
 from prov_memory.model.draft import name
 from prov_memory.model.enums import Source
 from prov_memory.model.gate import ALL_SCOPES
+from prov_memory.model.reply import ToolReply
 from prov_memory.model.text import quoted
 from prov_memory.server import tokens
 from prov_memory.server.guard import is_local
 from prov_memory.server.tokens import Grant
 from prov_memory.writing.remote import ForbiddenError, RemoteSession, Rights
-
-if TYPE_CHECKING:
-    from prov_memory.handle.tools import Tools
 
 _BEARER = HTTPBearer(auto_error=False, description="From `prov-memory token create`.")
 
@@ -69,11 +70,18 @@ class Caller(Memory):
         handle._session = replace(self._session, preview=True)
         return handle
 
-    def tools(self, *, ask: Callable[[str], bool] | None = None) -> "Tools":
+    def tools(self, *, ask: Callable[[str], bool] | None = None) -> Tools:
         """See `Memory.tools`. The client's word that a person said yes counts only if it may write as a person."""
-        from prov_memory.handle.tools import Tools
+        return _BoundTools(replace(self._session, gated=True), ask if Source.HUMAN in self.rights.classes else None)
 
-        return Tools(replace(self._session, gated=True), ask if Source.HUMAN in self.rights.classes else None)
+
+class _BoundTools(Tools):
+    _session: RemoteSession
+
+    def _answer(self, call: Struct) -> ToolReply:
+        if isinstance(call, arguments.Check):  # it runs and fetches before it has anything to write
+            self._session.rights.require_writing()
+        return super()._answer(call)
 
 
 def caller(

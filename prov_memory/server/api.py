@@ -16,6 +16,7 @@ from prov_memory.model.draft import flag, known_keys
 from prov_memory.model.text import quoted
 from prov_memory.server import calls, schemas
 from prov_memory.server.access import Caller, Scoped
+from prov_memory.server.media import content_type
 from prov_memory.server.replies import as_json
 from prov_memory.server.schemas import Schema
 from prov_memory.writing.remote import ForbiddenError
@@ -24,7 +25,7 @@ Call = Callable[..., object]
 
 _READS: tuple[Call, ...] = (
     *(calls.session, calls.scopes, Memory.recall, Memory.get, calls.claims, calls.changes),
-    *(Memory.why, Memory.dependents, Memory.history, Memory.conflicts, Memory.capsule, Memory.audit),
+    *(Memory.why, Memory.dependents, Memory.history, Memory.conflicts, Memory.capsule, Memory.audit, calls.queries),
 )
 _PREVIEWED: tuple[Call, ...] = (
     *(Memory.remember, calls.remember_many, Memory.summarize),
@@ -82,15 +83,9 @@ class _Operation:
         return self._done(memory, {name: _read(name, texts, self._keywords[name]) for name, texts in given.items()})
 
     async def _post(self, request: Request, memory: Scoped) -> Response:
-        body = await request.body()
-        if body and request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-            raise HTTPException(415, "send the keywords as a JSON object, with Content-Type: application/json")
-        return await run_in_threadpool(self._write, memory, body)
+        return await run_in_threadpool(self._write, memory, await json_body(request))
 
-    def _write(self, memory: Caller, body: bytes) -> Response:
-        given = _parsed(body or b"{}", "the body")
-        if not isinstance(given, dict):
-            raise InvalidInputError("the body must be a JSON object with the keywords of the call")
+    def _write(self, memory: Caller, given: dict[str, Any]) -> Response:
         self._check(given)
         if self._call is not Memory.erase:
             memory.rights.require_writing()
@@ -106,6 +101,17 @@ class _Operation:
 
     def _done(self, memory: Caller, given: dict[str, Any]) -> Response:
         return as_json(self._call(memory, **given))
+
+
+async def json_body(request: Request) -> dict[str, Any]:
+    """The keywords in a request's body. No form on another page can send its content type."""
+    body = await request.body()
+    if body and content_type(request) != "application/json":
+        raise HTTPException(415, "send the keywords as a JSON object, with Content-Type: application/json")
+    given = _parsed(body or b"{}", "the body")
+    if not isinstance(given, dict):
+        raise InvalidInputError("the body must be a JSON object with the keywords of the call")
+    return given
 
 
 def _content(schema: Schema, description: str) -> Schema:

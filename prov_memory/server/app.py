@@ -10,6 +10,7 @@ from prov_memory.errors import InvalidInputError, ProvMemoryError
 from prov_memory.extras import needing
 from prov_memory.memory import Memory
 from prov_memory.model.text import quoted
+from prov_memory.recall.queries import seconds
 
 with needing("server", "the HTTP server"):
     import uvicorn
@@ -17,12 +18,15 @@ with needing("server", "the HTTP server"):
     from fastapi.exceptions import RequestValidationError
     from fastapi.staticfiles import StaticFiles
     from starlette.exceptions import HTTPException
+    from starlette.routing import Route
 
-from prov_memory.server import api, page, schemas, tokens
+from prov_memory.server import api, linked_data, manual, mcp_http, page, schemas, sparql, tokens
 from prov_memory.server.guard import Guard, host_name, is_loopback
 from prov_memory.server.replies import failure, refusal
 
 HOST, PORT = "127.0.0.1", 7768
+
+QUERY_SECONDS = 30.0
 
 _SHUTDOWN_SECONDS = 3
 
@@ -36,27 +40,35 @@ class _Application(FastAPI):
         return document
 
 
-def create_app(memory: Memory, *, require_token: bool = False, public_hosts: Iterable[str] = ()) -> FastAPI:
+def create_app(
+    memory: Memory, *, require_token: bool = False, public_hosts: Iterable[str] = (), timeout_s: float = QUERY_SECONDS
+) -> FastAPI:
     """An ASGI application over the store of `memory`, which stays the caller's to close.
 
     A request from this machine without a token acts as `memory`, unless `require_token` is set or the server has
-    `public_hosts`: the names, beside localhost and its addresses, by which it is reached.
+    `public_hosts`: the names, beside localhost and its addresses, by which it is reached. A SPARQL query is ended
+    after `timeout_s`.
     """
     hosts = frozenset(map(_public_name, public_hosts))
+    tools = mcp_http.Endpoint()
     app = _Application(
         title="prov-memory",
         version=version("prov-memory"),
         summary="Agent memory in which a guess never comes back as a fact.",
         docs_url=None,
         redoc_url=None,
+        lifespan=lambda _: tools.running(),
     )
     app.state.memory, app.state.require_token = memory, require_token or bool(hosts)
+    app.state.queries = sparql.Runner(seconds(timeout_s))
     app.add_middleware(Guard, hosts=hosts)
     for kind in (ProvMemoryError, HTTPException, Exception):
         app.add_exception_handler(kind, failure)
     app.add_exception_handler(RequestValidationError, _invalid)
-    for router in (api.router, page.router):
+    for router in (api.router, sparql.router, linked_data.router, manual.router):
         app.include_router(router)
+    app.router.routes.append(Route("/mcp", tools))
+    app.include_router(page.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     return app
 
@@ -68,6 +80,7 @@ def serve(
     *,
     require_token: bool = False,
     public_hosts: Iterable[str] = (),
+    timeout_s: float = QUERY_SECONDS,
     ready: Callable[[str], object] | None = None,
 ) -> None:
     """Serve until interrupted. Port 0 picks a free one. `ready` is given the address, which by default is printed.
@@ -76,7 +89,7 @@ def serve(
     """
     exposed = not is_loopback(host)
     names = [*public_hosts, *([host] if exposed and ":" not in host and host else [])]
-    app = create_app(memory, require_token=require_token or exposed, public_hosts=names)
+    app = create_app(memory, require_token=require_token or exposed, public_hosts=names, timeout_s=timeout_s)
     if app.state.require_token and not tokens.listed(memory):
         raise InvalidInputError(
             "this server would need tokens, and the store has none; make one with `prov-memory token create`"

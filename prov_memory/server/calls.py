@@ -15,7 +15,9 @@ from prov_memory.model.capsule import Resumption
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Filters
+from prov_memory.model.library import Query
 from prov_memory.model.result import Listing, Result
+from prov_memory.rdf import resources
 from prov_memory.recall.search import positive
 from prov_memory.server.access import Caller
 
@@ -74,6 +76,11 @@ def session(memory: Caller) -> Standing:
 def scopes(memory: Caller, prefix: str = "") -> Listing[str]:
     """The scopes that you may choose."""
     return Listing(memory.scopes(prefix=prefix))
+
+
+def queries(memory: Caller) -> Listing[Query]:
+    """The shipped queries, which SPARQL runs by name."""
+    return Listing(resources.library().values())
 
 
 def claims(

@@ -50,7 +50,8 @@ def result(call: Callable[..., object]) -> Schema:
     """The schema of the `to_dict()` of what a call returns."""
     hint = get_type_hints(call)["return"]
     if hint is Recall:
-        return {"type": "object", "properties": {"claims": _schema(list[Claim]), "omitted": _schema(int)}}
+        parts = {"claims": list[Claim], "omitted": int, "text": str}
+        return {"type": "object", "properties": {name: _schema(each) for name, each in parts.items()}}
     return {"type": "object", "properties": {"items": _schema(hint)}} if get_origin(hint) is Listing else _schema(hint)
 
 

@@ -1,8 +1,9 @@
 """The graph that answers SPARQL, and its Oxigraph implementation."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -14,7 +15,7 @@ from prov_memory.model.text import one_line
 from prov_memory.rdf.sparql import refuse_service, syntax_error
 from prov_memory.rdf.terms import Literal, Term, Triple, from_oxigraph, ntriples
 from prov_memory.rdf.vocab import term
-from prov_memory.storage.worker import isolated, too_slow
+from prov_memory.storage.worker import started, too_slow
 
 Row = TypeVar("Row", bound=tuple[Term | None, ...])
 
@@ -45,6 +46,13 @@ class Solutions(NamedTuple):
 Answer = Solutions | bool | list[Triple]
 
 
+class Dataset(NamedTuple):
+    """The graphs that a query runs over, in the place of the store's and of those in its FROM clauses."""
+
+    default: tuple[str, ...]
+    named: tuple[str, ...]
+
+
 class Graph(Protocol):
     """A triple store that follows the ledger."""
 
@@ -63,6 +71,14 @@ class Graph(Protocol):
         A caller's query comes with `seconds`, and is held to that and to the limits on memory and on its answer.
         """
 
+    def start(
+        self, text: str, prefixes: Mapping[str, str], seconds: float | None, dataset: Dataset | None
+    ) -> Callable[[], Answer]:
+        """Begin `query` on the graph as it stands, and give the function that waits for the answer.
+
+        The graph is free for other work meanwhile. If that takes files from under the query, waiting raises OSError.
+        """
+
     def quads(self) -> Iterator[str]:
         """Every quad but the position, spelt as this store spells it."""
 
@@ -73,10 +89,12 @@ class Oxigraph:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._store = ox.Store(folder)
+        self._unstated: dict[str, str] = {}
+        """In memory the position is no triple: it would tell a reader how much other scopes write, and when."""
 
     def close(self) -> None:
         """Oxigraph lets go of its folder only when the last reference to it goes; no method hands one out."""
-        self._store = ox.Store()
+        self._store, self._unstated = ox.Store(), {}
 
     def compact(self) -> None:
         """Merge the folder's files."""
@@ -85,7 +103,7 @@ class Oxigraph:
     def position(self, store: str) -> str | None:
         """See `Graph.position`."""
         positions = [str(getattr(quad.object, "value", "")) for quad in self._positions(store)]
-        return max(positions, key=lambda token: (token.find(" "), token), default=None)
+        return max(positions, key=lambda token: (token.find(" "), token), default=self._unstated.get(store))
 
     def apply(self, batch: Batch) -> None:
         """See `Graph.apply`."""
@@ -94,11 +112,14 @@ class Oxigraph:
         if stale or batch.dropped:
             gone = "".join(f"{quad.triple} .\n" for quad in stale) + ntriples(batch.dropped)
             self._store.update(f"DELETE DATA {{\n{gone}}}")
-        view = ntriples([*batch.added, (batch.store, _POSITION, Literal(batch.position))])
+        position = [(batch.store, _POSITION, Literal(batch.position))] if self._folder else []
+        view = ntriples([*batch.added, *position])
         try:
             self._store.load(b"".join([*batch.nanopubs, view.encode()]), ox.RdfFormat.TRIG, lenient=True)
         except SyntaxError:
             raise StoreError(ALTERED) from None
+        if not self._folder:
+            self._unstated[batch.store] = batch.position
         for quad in before:
             if quad.object != ox.Literal(batch.position):
                 self._store.remove(quad)
@@ -115,18 +136,30 @@ class Oxigraph:
 
     def query(self, text: str, prefixes: Mapping[str, str], seconds: float | None = None) -> Answer:
         """See `Graph.query`."""
-        if seconds is None:
-            return self._evaluated(text, prefixes, None)
-        return isolated(
-            lambda: self._evaluated(text, prefixes, seconds), seconds=seconds, probe=lambda: self._positions(_POSITION)
-        )
+        return self.start(text, prefixes, seconds, None)()
 
-    def _evaluated(self, text: str, prefixes: Mapping[str, str], seconds: float | None) -> Answer:
+    def start(
+        self, text: str, prefixes: Mapping[str, str], seconds: float | None, dataset: Dataset | None
+    ) -> Callable[[], Answer]:
+        """See `Graph.start`."""
+        work = partial(self._evaluated, text, prefixes, seconds, dataset)
+        if seconds is None:
+            answer = work()
+            return lambda: answer
+        return started(work, seconds=seconds, probe=lambda: self._positions(_POSITION))
+
+    def _evaluated(
+        self, text: str, prefixes: Mapping[str, str], seconds: float | None, dataset: Dataset | None
+    ) -> Answer:
         refuse_service(text, prefixes)
+        graphs: dict[str, Any] = {}
+        if dataset:
+            default, named = ([ox.NamedNode(iri) for iri in dict.fromkeys(iris)] for iris in dataset)
+            graphs = {"default_graph": default, "named_graphs": named}
         try:
-            return _answer(self._store.query(text, prefixes=dict(prefixes)), seconds)
+            return _answer(self._store.query(text, prefixes=dict(prefixes), **graphs), seconds)
         except InvalidInputError as error:
-            refusal = InvalidInputError(str(error))
+            refusal = type(error)(str(error))
         except SyntaxError as error:
             refusal = syntax_error(error)
         except RuntimeError as error:

@@ -13,10 +13,11 @@ import socket
 import stat
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from prov_memory.errors import InvalidInputError, ProvMemoryError, StoreError
 from prov_memory.model import limits
@@ -32,32 +33,57 @@ _STACK_BYTES = 16 * 2**20
 _CHUNK = 2**20
 
 
+class QueryStoppedError(InvalidInputError):
+    """A query ran into its time limit."""
+
+
 def isolated(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> T:
-    """Give what `work` returns or raises, unless it takes too much time or memory. Without `fork`, just call it.
+    """Give what `work` returns or raises, unless it takes too much time or memory. Without `fork`, just call it."""
+    return started(work, seconds=seconds, probe=probe)()
+
+
+def started(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> Callable[[], T]:
+    """Begin `isolated`, and give the function that ends it, which must be called. Until then, other work can go on.
 
     A fork can catch one of RocksDB's threads holding a lock, which then stays held. So the worker first calls `probe`,
     and is replaced if that hangs.
     """
     if not hasattr(os, "fork"):
-        return work()
+        done = work()
+        return lambda: done
     for attempt in range(_STARTS):
+        patience = _START_SECONDS * 2**attempt
+        with _no_damage(), ExitStack() as running:
+            channel = running.enter_context(_worker(work, probe, patience + seconds + _GRACE_SECONDS))
+            if _started(channel, patience):
+                return partial(_finished, running.pop_all(), channel, seconds)
+    raise StoreError("cannot start a process for the query; try again when the machine is less busy")
+
+
+def _finished(running: ExitStack, channel: socket.socket, seconds: float) -> Any:
+    with _no_damage(), running:
         try:
-            reply = _reply(work, probe, seconds, _START_SECONDS * 2**attempt)
+            reply = _received(channel, seconds)
         except TimeoutError:
             raise too_slow(seconds) from None
-        except OSError as error:  # which callers would take for damage to the graph
-            raise StoreError(f"cannot start a process for the query: {error.strerror or error}") from None
-        if reply is not None:
-            outcome: T | Exception = _outcome(reply)
-            if isinstance(outcome, Exception):
-                raise outcome
-            return outcome
-    raise StoreError("cannot start a process for the query; try again when the machine is less busy")
+    outcome: object = _outcome(reply)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+@contextmanager
+def _no_damage() -> Iterator[None]:
+    """Callers would take an `OSError` for damage to the graph."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"cannot start a process for the query: {error.strerror or error}") from None
 
 
 def too_slow(seconds: float) -> InvalidInputError:
     """The error for a query that was stopped."""
-    return InvalidInputError(
+    return QueryStoppedError(
         f"the query was stopped after {seconds:g} s; narrow it, or allow more time with timeout_s (--timeout-s)"
     )
 
@@ -69,26 +95,24 @@ def _too_heavy() -> InvalidInputError:
     )
 
 
-def _outcome(reply: bytearray) -> "T | Exception":
+def _outcome(reply: bytearray) -> object:
     try:
-        outcome: T | Exception = pickle.loads(reply)
+        return pickle.loads(reply)
     except (EOFError, pickle.UnpicklingError):  # the worker died before it had said everything
         return _too_heavy()
-    return outcome
 
 
-def _reply(
-    work: Callable[[], object], probe: Callable[[], object], seconds: float, patience: float
-) -> bytearray | None:
-    """All that one worker says. None if it did not start."""
+@contextmanager
+def _worker(work: Callable[[], object], probe: Callable[[], object], life: float) -> Iterator[socket.socket]:
+    """The channel to a worker, which ends with the block."""
     ours, theirs = socket.socketpair()
     with ours, theirs:
         worker = fork_at_once()
         if worker == 0:
-            _serve(theirs, work, probe, patience + seconds + _GRACE_SECONDS)
+            _serve(theirs, work, probe, life)
         try:
             theirs.close()
-            return _received(ours, seconds) if _started(ours, patience) else None
+            yield ours
         finally:
             with suppress(ProcessLookupError, ChildProcessError):  # the program may reap its children itself
                 if os.waitpid(worker, os.WNOHANG)[0] == 0:

@@ -1,0 +1,67 @@
+"""Each nanopublication, the ontology and the shapes, by URL."""
+
+import io
+from collections.abc import Mapping
+
+import pyoxigraph as ox
+from fastapi import APIRouter, Request, Response
+
+from prov_memory.errors import NotFoundError
+from prov_memory.model.text import quoted
+from prov_memory.rdf import formats, resources
+from prov_memory.rdf.results import RDF_FORMATS
+from prov_memory.server.access import Scoped
+from prov_memory.server.media import document, negotiated
+
+DATASET_FORMATS = {"trig": "application/trig", "nquads": "application/n-quads", "jsonld": "application/ld+json"}
+
+_EXTENSIONS = {"nq": "nquads", "ttl": "turtle", "nt": "ntriples", "rdf": "rdfxml"}
+
+router = APIRouter(tags=["Linked data"])
+
+
+@router.head("/np/{code}", include_in_schema=False)
+@router.get("/np/{code}", summary="One nanopublication, by its code or its id.")
+def nanopublication(code: str, request: Request, memory: Scoped) -> Response:
+    """TriG, N-Quads or JSON-LD, by `Accept` or by `.trig`, `.nq` or `.jsonld`. An erased one is 410."""
+    address, _, extension = code.partition(".")
+    name = _format(request, extension, DATASET_FORMATS)
+    with memory._session.reading() as reader:
+        entry = reader.record(address)
+        row = reader.tables.row(entry.iri) if entry else None
+    if entry is None or row is None:
+        raise NotFoundError(f"there is no nanopublication {quoted(address)} in the scopes that you read")
+    output = io.BytesIO()
+    formats.write(output, name, [row.trig])
+    return document(output.getvalue(), DATASET_FORMATS[name], 410 if entry.envelope.erased_at else 200)
+
+
+@router.head("/ontology", include_in_schema=False)
+@router.get("/ontology.{extension}", include_in_schema=False)
+@router.get("/ontology", summary="The vocabulary.")
+def ontology(request: Request) -> Response:
+    """Turtle, N-Triples, JSON-LD or RDF/XML, by `Accept` or by `.ttl`, `.nt`, `.jsonld` or `.rdf`."""
+    return _converted(request, (resources.folder("ontology") / "prov-memory.ttl").read_bytes())
+
+
+@router.head("/shapes", include_in_schema=False)
+@router.get("/shapes.{extension}", include_in_schema=False)
+@router.get("/shapes", summary="The SHACL shapes that every record passes.")
+def shapes(request: Request) -> Response:
+    """In the formats of the ontology."""
+    return _converted(request, resources.shapes())
+
+
+def _converted(request: Request, turtle: bytes) -> Response:
+    name = _format(request, request.path_params.get("extension", ""), RDF_FORMATS)
+    if name == "turtle":
+        return document(turtle, RDF_FORMATS[name])
+    syntax = ox.RdfFormat.from_media_type(RDF_FORMATS[name])
+    return document(ox.serialize(ox.parse(turtle, ox.RdfFormat.TURTLE), format=syntax) or b"", RDF_FORMATS[name])
+
+
+def _format(request: Request, extension: str, offered: Mapping[str, str]) -> str:
+    name = _EXTENSIONS.get(extension, extension) or negotiated(request, offered)
+    if name not in offered:
+        raise NotFoundError(f"there is no {quoted(extension)} form of this; leave the extension out")
+    return name

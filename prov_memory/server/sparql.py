@@ -1,0 +1,196 @@
+"""The read-only SPARQL 1.1 Protocol endpoint, and `sparql` of the JSON API."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl
+
+import anyio
+import pyoxigraph as ox
+from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.datastructures import ImmutableMultiDict
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.draft import known_keys
+from prov_memory.model.text import quoted
+from prov_memory.rdf import iris, results
+from prov_memory.rdf.terms import Triple
+from prov_memory.recall import queries
+from prov_memory.server.access import Caller, Scoped
+from prov_memory.server.api import json_body
+from prov_memory.server.media import content_type, document, negotiated
+from prov_memory.server.replies import as_json
+from prov_memory.storage.graph import Answer, Dataset
+from prov_memory.storage.worker import QueryStoppedError
+
+_AT_ONCE = 4
+_FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
+_READ_ONLY = "this endpoint is read-only; write with the JSON API, under /api"
+_SD, _FORMATS = "http://www.w3.org/ns/sparql-service-description#", "http://www.w3.org/ns/formats/"
+_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+_RESULT_FORMATS = (
+    *(f"SPARQL_Results_{name}" for name in ("JSON", "XML", "CSV", "TSV")),
+    *("Turtle", "N-Triples", "JSON-LD", "RDF_XML"),
+)
+_KEYWORDS = {"query_or_name": {"type": "string"}, "bindings": {"type": "object"}, "timeout_s": {"type": "number"}}
+
+Parameters = ImmutableMultiDict[str, str]
+
+router = APIRouter(tags=["SPARQL"])
+
+
+class Runner:
+    """Runs a few queries at once, on threads of their own, so that no number of them holds up another call."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._limiter = seconds, anyio.CapacityLimiter(_AT_ONCE)
+
+    async def reply(self, work: Callable[[float], Response], timeout_s: object) -> Response:
+        """Call `work` with its time limit: the caller's, if that is shorter than the server's."""
+        seconds = self._seconds if timeout_s is None else min(queries.seconds(timeout_s), self._seconds)
+        try:
+            return await anyio.to_thread.run_sync(work, seconds, limiter=self._limiter)
+        except QueryStoppedError:
+            raise HTTPException(
+                503, f"the query was stopped after {seconds:g} s; narrow it. This server allows {self._seconds:g} s"
+            ) from None
+
+
+def _parameter(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"name": name, "in": "query", "schema": schema}
+
+
+_IRIS = {"type": "array", "items": {"type": "string"}}
+_OPTIONS = [
+    *(_parameter(name, _IRIS) for name in ("default-graph-uri", "named-graph-uri")),
+    _parameter("timeout_s", {"type": "number"}),
+]
+
+
+@router.head("/sparql", include_in_schema=False)
+@router.get(
+    "/sparql",
+    summary="Run a query; without one, describe the service.",
+    openapi_extra={"parameters": [_parameter("query", {"type": "string"}), *_OPTIONS]},
+)
+async def query_by_get(request: Request, memory: Scoped) -> Response:
+    """The SPARQL 1.1 Protocol. `Accept` chooses the format."""
+    given = Parameters(_form(request.scope["query_string"]))
+    if given.keys() <= {"scope"}:
+        return _answered(request, _description(request))
+    return await _protocol(request, memory, given)
+
+
+@router.post(
+    "/sparql",
+    summary="Run a query that is the body, or is in a form.",
+    openapi_extra={"parameters": _OPTIONS, "requestBody": {"content": {_QUERY: {}, _FORM: {}}}},
+)
+async def query_by_post(request: Request, memory: Scoped) -> Response:
+    """The SPARQL 1.1 Protocol. `Accept` chooses the format."""
+    sent = content_type(request)
+    if sent not in (_FORM, _QUERY):
+        raise HTTPException(415, _READ_ONLY if sent == _UPDATE else f"send the query as {_QUERY} or as {_FORM}")
+    body = await request.body()
+    posted = _form(body) if sent == _FORM else [("query", _decoded(body))]
+    return await _protocol(request, memory, Parameters([*_form(request.scope["query_string"]), *posted]))
+
+
+@router.post(
+    "/api/sparql",
+    summary="Run SPARQL, or a shipped query by name, with bindings.",
+    openapi_extra={
+        "requestBody": {
+            "content": {
+                "application/json": {
+                    "schema": {"type": "object", "properties": _KEYWORDS, "required": ["query_or_name"]}
+                }
+            }
+        }
+    },
+)
+async def sparql(request: Request, memory: Scoped) -> Response:
+    """SELECT gives rows of plain values, ASK true or false, and CONSTRUCT and DESCRIBE JSON-LD."""
+    given = await json_body(request)
+    known_keys(given, _KEYWORDS, "an argument of sparql")
+
+    def work(seconds: float) -> Response:
+        answer = _run(memory, given.get("query_or_name", ""), given.get("bindings"), seconds, None)
+        if isinstance(answer, list):
+            return Response(results.written(answer, "jsonld"), media_type="application/json")
+        if isinstance(answer, bool):
+            return as_json(answer)
+        return as_json(json.loads(json.dumps(queries.result(answer).to_dict()), parse_constant=str))  # JSON has no NaN
+
+    runner: Runner = request.app.state.queries
+    return await runner.reply(work, given.get("timeout_s"))
+
+
+async def _protocol(request: Request, memory: Caller, given: Parameters) -> Response:
+    if "update" in given:
+        raise InvalidInputError(_READ_ONLY)
+    if len(given.getlist("query")) != 1:
+        raise InvalidInputError("give exactly one query")
+    default, named = (tuple(map(_graph, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri"))
+    run = partial(_run, memory, given["query"], None, dataset=Dataset(default, named) if default or named else None)
+    runner: Runner = request.app.state.queries
+    return await runner.reply(lambda seconds: _answered(request, run(seconds)), _number(given.get("timeout_s")))
+
+
+def _run(
+    memory: Caller, query: str, bindings: Mapping[str, object] | None, seconds: float, dataset: Dataset | None
+) -> Answer:
+    if dataset:
+        raise InvalidInputError("name the graphs in the query, with FROM and FROM NAMED")
+    return memory._session.query(query, bindings, seconds=seconds)
+
+
+def _answered(request: Request, answer: Answer) -> Response:
+    name = negotiated(request, results.formats_for(answer))
+    return document(results.written(answer, name), results.MEDIA_TYPES[name])
+
+
+def _description(request: Request) -> list[Triple]:
+    """The default graph is the store's view, and not the union of the named ones."""
+    endpoint = iris.well_formed(str(request.url.replace(query="")))
+    service, dataset, view = (f"{endpoint}#{name}" for name in ("service", "dataset", "view"))
+    return [
+        (service, _TYPE, _SD + "Service"),
+        (service, _SD + "endpoint", endpoint),
+        (service, _SD + "supportedLanguage", _SD + "SPARQL11Query"),
+        *((service, _SD + "resultFormat", _FORMATS + name) for name in _RESULT_FORMATS),
+        (service, _SD + "defaultDataset", dataset),
+        (dataset, _TYPE, _SD + "Dataset"),
+        (dataset, _SD + "defaultGraph", view),
+        (view, _TYPE, _SD + "Graph"),
+    ]
+
+
+def _form(encoded: bytes) -> list[tuple[str, str]]:
+    """Starlette would put U+FFFD for bytes that are not UTF-8, and so run another query than the one that was sent."""
+    try:
+        return parse_qsl(_decoded(encoded), keep_blank_values=True, errors="strict", max_num_fields=10_000)
+    except ValueError:
+        raise InvalidInputError("the parameters are not UTF-8, or there are over 10,000 of them") from None
+
+
+def _decoded(body: bytes) -> str:
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInputError("the query is not UTF-8; send it in that encoding") from None
+
+
+def _graph(iri: str) -> str:
+    try:
+        return ox.NamedNode(iri).value
+    except ValueError:
+        raise InvalidInputError(f"the graph {quoted(iri)} is not an absolute IRI") from None
+
+
+def _number(text: str | None) -> object:
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text  # for the library to refuse

@@ -1,0 +1,150 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+import rdflib
+from rdflib.plugins.stores.sparqlstore import SPARQLStore
+from rdflib.query import Result
+
+from prov_memory import Memory
+
+PM = rdflib.Namespace("https://w3id.org/prov-memory#")
+SD = rdflib.Namespace("http://www.w3.org/ns/sparql-service-description#")
+TEXTS = {"Zoë lives in 東京.", 'So "she" <reads> & writes\nJapanese.'}
+SELECT = f"SELECT ?text WHERE {{ ?claim <{PM.text}> ?text }}"
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { " + " ".join(f"?s{n} ?p{n} ?o{n} ." for n in range(9)) + " }"
+
+
+@pytest.fixture(scope="module")
+def process(serving, tmp_path_factory):
+    root = tmp_path_factory.mktemp("served")
+    with Memory(root / "store", root=root) as memory:
+        fact = memory.remember(max(TEXTS), source="human", subject="Zoë", predicate="city", value="東京")
+        guess = memory.remember(min(TEXTS), source="model", derived_from=[fact])
+    with serving("--store", root / "store", "serve", "--timeout-s", "20", cwd=root) as address:
+        yield address, fact, guess
+
+
+@pytest.fixture
+def http(process, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with httpx.Client(base_url=process[0], trust_env=False, timeout=30, verify=False) as client:
+        yield client
+
+
+def texts(reply):
+    assert reply.status_code == 200, reply.text
+    return {row["text"]["value"] for row in reply.json()["results"]["bindings"]}
+
+
+@pytest.mark.parametrize(("method", "form"), [("GET", "urlencoded"), ("POST", "urlencoded"), ("POST", "postdirectly")])
+def test_sparqlwrapper(process, http, method, form):
+    wrapper = pytest.importorskip("SPARQLWrapper").SPARQLWrapper(f"{process[0]}/sparql")
+    wrapper.setMethod(method)
+    wrapper.setRequestMethod(form)
+    wrapper.setQuery(SELECT)
+    wrapper.setReturnFormat("json")
+    assert {row["text"]["value"] for row in wrapper.queryAndConvert()["results"]["bindings"]} == TEXTS
+    wrapper.setReturnFormat("xml")
+    assert len(wrapper.queryAndConvert().getElementsByTagName("result")) == 2
+    wrapper.setQuery(f"CONSTRUCT WHERE {{ ?claim <{PM.text}> ?text }}")
+    assert set(map(str, wrapper.queryAndConvert().objects())) == TEXTS
+
+
+@pytest.mark.parametrize("method", ["GET", "POST", "POST_FORM"])
+def test_rdflibs_store(process, http, method):
+    store = SPARQLStore(f"{process[0]}/sparql", method=method)
+    view = rdflib.Graph(store, rdflib.graph.DATASET_DEFAULT_GRAPH_ID)
+    assert set(map(str, view.objects(None, PM.text))) == TEXTS
+    assert (rdflib.URIRef(process[2].iri), PM.source, PM.Model) in view
+
+
+@pytest.mark.parametrize(
+    ("accept", "media", "name"),
+    [
+        ("*/*", "application/sparql-results+json", "json"),
+        ("application/json", "application/sparql-results+json", "json"),
+        ("text/csv;q=0.5, application/sparql-results+xml", "application/sparql-results+xml", "xml"),
+        ("*/*, text/csv", "text/csv", "csv"),
+        ("text/*, text/csv;q=0", "text/tab-separated-values", "tsv"),
+    ],
+)
+def test_content_negotiation(http, accept, media, name):
+    reply = http.get("/sparql", params={"query": SELECT}, headers={"Accept": accept})
+    assert (reply.headers["content-type"].partition(";")[0], reply.headers["vary"]) == (media, "Accept")
+    assert {str(row[0]) for row in Result.parse(io.BytesIO(reply.content), format=name)} == TEXTS
+
+
+def test_the_service_describes_itself(process, http):
+    graph = rdflib.Graph().parse(f"{process[0]}/sparql")
+    service = graph.value(None, rdflib.RDF.type, SD.Service)
+    assert str(graph.value(service, SD.endpoint)) == f"{process[0]}/sparql"
+    assert set(graph.objects(service, SD.supportedLanguage)) == {SD.SPARQL11Query}
+
+
+@pytest.mark.parametrize(
+    ("status", "method", "options"),
+    [
+        (400, "GET", {"params": {"query": "SELECT {"}}),
+        (400, "GET", {"params": {"query": ["ASK {}", "ASK {}"]}}),
+        (400, "GET", {"params": {"query": ""}}),
+        (400, "GET", {"params": {"query": "ASK {}", "timeout_s": "soon"}}),
+        (400, "GET", {"params": {"query": "ASK {}", "default-graph-uri": "no iri"}}),
+        (400, "POST", {"data": {"query": "DELETE WHERE { ?s ?p ?o }"}}),
+        (400, "POST", {"data": {"update": "CLEAR ALL"}}),
+        (400, "POST", {"content": "ASK {}".encode("utf-16"), "headers": {"Content-Type": "application/sparql-query"}}),
+        (405, "PUT", {"params": {"query": "ASK {}"}}),
+        (406, "GET", {"params": {"query": "ASK {}"}, "headers": {"Accept": "text/turtle"}}),
+        (415, "POST", {"content": "CLEAR ALL", "headers": {"Content-Type": "application/sparql-update"}}),
+        (415, "POST", {"content": "ASK {}"}),
+    ],
+)
+def test_status_codes(http, status, method, options):
+    reply = http.request(method, "/sparql", **options)
+    assert reply.status_code == status and reply.json()["error"]
+
+
+def test_a_shipped_query_takes_bindings(process, http):
+    _, fact, guess = process
+    assert "why" in [each["name"] for each in http.get("/api/queries").json()["items"]]
+    assert fact.iri in http.post("/api/sparql", json={"query_or_name": "why", "bindings": {"claim": guess.id}}).text
+    assert http.post("/api/sparql", json={"query_or_name": "ASK {}"}).json() is True
+
+
+@pytest.mark.parametrize(("extension", "syntax"), [("", "trig"), (".nq", "nquads"), (".jsonld", "json-ld")])
+def test_a_nanopublication_by_url(process, http, extension, syntax):
+    fact = process[1]
+    reply = http.get(f"/np/{fact.iri.partition('#')[0].rpartition('/')[2]}{extension}")
+    found = rdflib.Dataset().parse(data=reply.text, format=syntax)
+    assert [str(text) for text in found.graph(fact.iri).objects(None, PM.text)] == [fact.text]
+
+
+def test_an_erased_nanopublication_is_gone(served, client):
+    claim = served.remember("The code is 4711-secret.", source="human")
+    served.erase(claim, reason="asked to")
+    reply = client.get(f"/np/{claim.id}")
+    assert reply.status_code == 410 and "secret" not in reply.text
+    assert client.get("/np/RAaaaaaaaaaa").status_code == client.get(f"/np/{claim.id}.pdf").status_code == 404
+
+
+@pytest.mark.parametrize("name", ["ontology", "shapes"])
+def test_the_ontology_and_the_shapes_by_url(process, http, name):
+    graphs = [rdflib.Graph().parse(f"{process[0]}/{name}{end}") for end in ("", ".ttl", ".nt", ".rdf", ".jsonld")]
+    assert len(set(map(len, graphs))) == 1 and PM.text in graphs[0].all_nodes()
+
+
+def test_a_runaway_query_is_ended_while_writes_and_reads_go_on(served, connect):
+    client = connect(served, timeout_s=2)
+    fact = served.remember("The port is 80.", source="human")
+    client.get("/api/conflicts")
+    written = 0
+    with ThreadPoolExecutor() as pool:
+        runaway = pool.submit(client.post, "/sparql", data={"query": RUNAWAY, "timeout_s": "600"})
+        while not runaway.done():
+            guess = {"text": f"Guess {written}.", "source": "model", "derived_from": fact.id}
+            claim = client.post("/api/remember", json=guess).json()
+            written += not runaway.done()
+    assert runaway.result().status_code == 503 and "stopped after 2 s" in runaway.result().json()["error"]
+    assert written > 1
+    assert claim["text"] in texts(client.get("/sparql", params={"query": SELECT}))
