@@ -1,14 +1,13 @@
 """An audit as one HTML page that runs no script and loads nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from html import escape
 
-from prov_memory.handover import audit_wording as wording
-from prov_memory.handover.audit_plots import Bar, plot
-from prov_memory.handover.audit_result import Audit, Drift, Guesses, HedgeLoss, NoHorizon
+from prov_memory.handover.audit_outline import Figure, Item, Outline, Section, outline
+from prov_memory.handover.audit_result import Audit
+from prov_memory.handover.audit_wording import Table
 from prov_memory.model.answers import brief
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import Source
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
@@ -50,12 +49,10 @@ li > b { font-size: 14px; font-weight: 600 } li details { margin-left: 14px }
 .weight { height: 6px; min-width: 3px; margin: 2px 0 8px; border-radius: 3px; background: var(--fill) }
 """
 
-_EMPTY = "Once claims match, this page shows how their classes drift, where hedges get lost, and what rests on guesses."
-
 
 def page(audit: Audit) -> str:
     """The whole document. Every text in it is escaped where it is put in."""
-    body = "\n".join(_body(audit))
+    body = "\n".join(_body(outline(audit)))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -73,77 +70,38 @@ def page(audit: Audit) -> str:
 """
 
 
-def _body(audit: Audit) -> Iterator[str]:
-    yield _tag("p", wording.overview(audit))
-    if not audit.total:
-        yield f"<section>{_note(_EMPTY)}</section>"
+def _body(report: Outline) -> Iterator[str]:
+    yield _tag("p", report.overview)
+    if report.note:
+        yield f"<section>{_note(report.note)}</section>"
         return
-    yield _headlines(audit)
-    sections = {
-        wording.OVER_TIME: _drift(audit.over_time),
-        wording.BY_LENGTH: _drift(audit.by_conversation_length),
-        wording.HEDGE_LOSS: _hedge_loss(audit.hedge_loss),
-        wording.NO_HORIZON: _no_horizon(audit.no_horizon, audit.live),
-        wording.GUESSES: _guesses(audit.guesses),
-    }
-    for title, parts in sections.items():
-        yield from ("<section>", _tag("h2", title), *parts, "</section>")
+    terms = (f"<div>{_tag('dt', name)}{_tag('dd', figure)}</div>" for name, figure in report.headlines.items())
+    yield f"<dl>{''.join(terms)}</dl>"
+    for section in report.sections:
+        yield from ("<section>", *_section(section), "</section>")
 
 
-def _headlines(audit: Audit) -> str:
-    figures = {
-        "of claims are a model's": wording.percent(audit.classes[Source.MODEL] / audit.total),
-        "overstated in a rewrite": f"{audit.hedge_loss.overstated:,}",
-        "without a horizon": f"{audit.no_horizon.total:,}",
-        "possibly laundered": f"{audit.no_horizon.possibly_laundered:,}",
-    }
-    return f"<dl>{''.join(f'<div>{_term(name, figure)}</div>' for name, figure in figures.items())}</dl>"
+def _section(section: Section) -> Iterator[str]:
+    yield _tag("h2", section.title)
+    yield from (_tag("p", line) for line in section.lines)
+    if section.figure:
+        yield _figure(section.figure)
+    if section.table:
+        table = _table(section.table)
+        yield f"<details><summary>The numbers</summary>{table}</details>" if section.table_repeats_figure else table
+    if section.items:
+        yield from ("<ol>", *(f"<li>{''.join(_item(item))}</li>" for item in section.items), "</ol>")
+    yield from map(_note, section.more)
 
 
-def _term(name: str, figure: str) -> str:
-    return _tag("dt", name) + _tag("dd", figure)
-
-
-def _drift(drift: Drift) -> Iterator[str]:
-    yield _tag("p", wording.trend(drift))
-    if drift.buckets:
-        # The model's share is at the bottom, where it can be read off the axis.
-        bars = [Bar(b.label, b.total, dict(reversed(list((b.shares or {}).items())))) for b in drift.buckets]
-        yield _figure(plot(bars, x_axis=drift.axis, y_axis="share of claims"), {each: each for each in Source})
-        yield f"<details><summary>The numbers</summary>{_table(wording.shares(drift))}</details>"
-
-
-def _hedge_loss(loss: HedgeLoss) -> Iterator[str]:
-    yield from (_tag("p", line) for line in wording.overstated(loss))
-    if any(each.from_hedged for each in loss.generations):
-        bars = [
-            Bar(g.label, g.from_hedged, {} if g.loss is None else {"unhedged": g.loss, "hedged": 1 - g.loss})
-            for g in loss.generations
-        ]
-        drawn = plot(bars, x_axis="step (rewrites from the original)", y_axis="rewrites of a hedged original")
-        yield _figure(drawn, {"unhedged": "no hedge left", "hedged": "still hedged"})
-    if loss.generations:
-        yield _table(wording.generations(loss))
-    items = []
-    for each in loss.worst:
-        inputs = [*map(_claim, each.inputs), *map(_note, wording.more(each.inputs_total, len(each.inputs)))]
-        before = f"<details><summary>What it restates</summary>{''.join(inputs)}</details>"
-        items.append(_tag("b", wording.rewritten(each)) + _claim(each.claim) + before)
-    yield from _list(items, loss.overstated)
-
-
-def _no_horizon(found: NoHorizon, live: int) -> Iterator[str]:
-    yield _tag("p", wording.unbounded(found, live))
-    yield from _list([_claim(claim) for claim in found.claims], found.total)
-
-
-def _guesses(guesses: Guesses) -> Iterator[str]:
-    yield _tag("p", wording.relied_on(guesses))
-    items = []
-    for guess in guesses.top:
-        bar = f'<div class="weight model" style="width: {guess.dependents / guesses.top[0].dependents:.1%}"></div>'
-        items.append(_tag("b", wording.weight(guess)) + bar + _claim(guess.claim))
-    yield from _list(items, guesses.total)
+def _item(item: Item) -> Iterator[str]:
+    if item.heading:
+        yield _tag("b", item.heading)
+    if item.weight is not None:
+        yield f'<div class="weight model" style="width: {item.weight:.1%}"></div>'
+    yield _claim(item.claim)
+    if inputs := [*map(_claim, item.inputs), *map(_note, item.more_inputs)]:
+        yield f"<details><summary>What it restates</summary>{''.join(inputs)}</details>"
 
 
 def _tag(name: str, text: str) -> str:
@@ -159,18 +117,12 @@ def _claim(claim: Claim) -> str:
     return f'<p class="claim {claim.source}">{_tag("code", claim.label)} {_tag("bdi", text)}</p>'
 
 
-def _list(items: list[str], total: int) -> Iterator[str]:
-    if items:
-        yield from ("<ol>", *(f"<li>{item}</li>" for item in items), "</ol>")
-    yield from map(_note, wording.more(total, len(items)))
+def _figure(figure: Figure) -> str:
+    keys = " ".join(f'<span class="{style}">{escape(name)}</span>' for style, name in figure.legend.items())
+    return f"<figure><figcaption>{keys}</figcaption>{figure.svg}</figure>"
 
 
-def _figure(svg: str, legend: Mapping[str, str]) -> str:
-    keys = " ".join(f'<span class="{style}">{escape(name)}</span>' for style, name in legend.items())
-    return f"<figure><figcaption>{keys}</figcaption>{svg}</figure>"
-
-
-def _table(rows: wording.Table) -> str:
+def _table(rows: Table) -> str:
     head, body = _row("th", rows[0]), "".join(_row("td", row) for row in rows[1:])
     return f'<div class="scroll"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
