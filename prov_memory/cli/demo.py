@@ -1,11 +1,15 @@
 """A story on one screen, told with real files and real calls in a store that is then removed."""
 
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import click
 
 from prov_memory import Claim, File, Memory, ToolOutput
 from prov_memory.cli import output
@@ -71,9 +75,36 @@ _STEPS: dict[str, Callable[[_Story], list[Any]]] = {
 }
 
 
-@command("demo")
-def demo(run: Run) -> None:
+@command("demo", "demo --serve")
+@click.option("--serve", is_flag=True, help="Open the review page on a larger store, until you press Ctrl+C.")
+@click.option("--port", metavar="N", type=int, help="With --serve. Default: a free one.")
+def demo(run: Run, serve: bool, port: int | None) -> None:
     """See the idea on one screen, in a temporary store."""
+    if serve:
+        _serve(run, port or 0)
+    elif port is not None:
+        raise click.UsageError("--port goes with --serve")
+    else:
+        _tell(run)
+
+
+def _serve(run: Run, port: int) -> None:
+    from prov_memory.cli import demo_project
+    from prov_memory.server import app
+
+    def ready(address: str) -> None:
+        run.show(output.Said(f"Open {address} to explore a temporary store. Ctrl+C removes it.", {"address": address}))
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder goes however it is stopped
+    with (
+        suppress(KeyboardInterrupt),
+        TemporaryDirectory(prefix="prov-memory-demo-") as folder,
+        demo_project.opened(Path(folder)) as memory,
+    ):
+        app.serve(memory, port=port, ready=ready)
+
+
+def _tell(run: Run) -> None:
     with TemporaryDirectory(prefix="prov-memory-demo-") as folder:
         for name, text in _FILES.items():
             Path(folder, name).write_text(text, "utf-8")

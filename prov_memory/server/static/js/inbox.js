@@ -1,0 +1,65 @@
+// The inbox: all that waits for a person. Each tray loads by itself, so a slow one delays no other.
+
+import { actions, keep, undo } from "./actions.js";
+import { read } from "./api.js";
+import { card, classBadge } from "./card.js";
+import { h, heading, loader } from "./dom.js";
+import { paged } from "./pager.js";
+import { asOf } from "./route.js";
+import { counted, day } from "./words.js";
+
+const ADVICE = { ask: "Which is right?", rerun: "Tools disagree. Run them again, or rule.", drop: "Guesses disagree." };
+
+const TRAYS = {
+  conflicts: {
+    title: "Conflicts",
+    lead: "These cannot all be true. Until you rule, an agent recalls each side as disputed.",
+    empty: "No open conflicts.",
+    draw: (conflict) => sides(conflict, ADVICE[conflict.action], (claim) => h("div.actions", keep(conflict, claim))),
+  },
+  challenges: {
+    title: "Challenges",
+    lead: "Somebody objected, and could not decide it alone.",
+    empty: "No open challenges.",
+    draw: ({ claim, events }) =>
+      card(claim, { extras: [events.map(objection), actions(claim)] }),
+  },
+  stale: {
+    title: "Stale claims",
+    lead: "Their evidence moved, their horizon passed, or a premise is in doubt.",
+    empty: "Nothing is stale.",
+    draw: (claim) => card(claim, { extras: actions(claim) }),
+  },
+};
+
+export async function inbox() {
+  const lead = asOf() ? "The inbox is always about the present. Go back to now to act on it." : "What waits for a person.";
+  return { title: "Inbox", content: [heading("Inbox", lead), Object.entries(TRAYS).map(tray)] };
+}
+
+function tray([name, { title, lead, empty, draw }]) {
+  const count = h("span.count", { hidden: true });
+  const place = h("div");
+
+  async function fetchPage(cursor) {
+    const page = await read(`inbox/${name}`, { cursor });
+    Object.assign(count, { textContent: page.total, hidden: page.total === "0" });
+    return page;
+  }
+
+  loader(place)(() => paged(fetchPage, draw, empty));
+  return h("section.tray", { "aria-label": title }, h("h2", title, " ", count), h("p.hint", lead), place);
+}
+
+function sides({ claims, left_out }, advice, choices) {
+  const { subject, predicate } = claims[0];
+  return h("div.conflict",
+    advice && h("h3", advice, predicate && h("span.hint", `${subject} · ${predicate}`)),
+    h("div.sides", claims.map((claim) => card(claim, { brief: true, extras: choices(claim) }))),
+    left_out > 0 && h("p.hint", `and ${counted(left_out, "more rival")}`));
+}
+
+const objection = (event) =>
+  h("div.objection",
+    h("div.deed", classBadge(event.source), h("b", event.by), `${event.verb} · ${day(event.at)}`, undo(event, "Dismiss", ".quiet")),
+    event.reason && h("p", `“${event.reason}”`));
