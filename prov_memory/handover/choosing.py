@@ -14,6 +14,8 @@ from prov_memory.model.enums import DoubtReason, Kind, Source, Status
 from prov_memory.recall.reader import Reader
 
 _RECENT_TURNS = 50
+_LONG = 2_000
+"""A text longer than this and than the whole budget does not keep all cheaper ones out with it."""
 _UNSETTLED = {DoubtReason.REVISING, DoubtReason.CONFLICT}
 
 
@@ -93,7 +95,7 @@ def fitted(candidates: list[Item], live: int, budget: int | None, now: datetime)
                 room -= size
                 sections.add(item.section)
                 kept.add(item.claim.iri)
-        if any(item.claim.iri not in kept for item in tier):
+        if any(item.claim.iri not in kept and len(item.claim.text) <= max(budget, _LONG) for item in tier):
             break
     if not kept:
         least = min(whole, fixed + min(_length([item]) for item in tiers[0])) if tiers else whole

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prov_memory.model.progress import Progress, report
 from prov_memory.model.records import Statement
@@ -63,7 +64,7 @@ class Closeness:
         }
 
 
-def _related(shelf: _Shelf, scores: Matrix) -> Iterator[tuple[float, int]]:
+def _related(shelf: _Shelf, scores: NDArray[np.floating]) -> Iterator[tuple[float, int]]:
     rows = np.flatnonzero(scores >= _RELATED)
     return ((-scores[row], shelf.places[row]) for row in rows[np.argsort(-scores[rows])])
 

@@ -325,3 +325,9 @@ def test_a_resumed_claim_is_no_new_source_when_it_is_cited_by_another_path(memor
         again = other.remember("Sam said so.", source="relayed", derived_from=told)
         other.remember("Berlin", source="relayed", value="Berlin", derived_from=again, **city)
         assert other.get(berlin).status == "defeated"
+
+
+def test_one_claim_that_can_never_fit_does_not_empty_the_capsule(memory):
+    memory.remember("Read all this. " * 300, source="human", kind="direction")
+    fact = memory.remember("The port is 80.", source="human")
+    assert memory.capsule(budget=1000).claims[0].id == fact.id
