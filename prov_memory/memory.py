@@ -1,12 +1,14 @@
 """The public handle."""
 
 import copy
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.exchange.keys import KeyFile
 from prov_memory.handle import locate
 from prov_memory.handle.bulk import Bulk
 from prov_memory.handle.checks import Checks
@@ -37,6 +39,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
     else the one of the repository's main worktree, else a new one; with `create=False`, a missing store is an error.
     `agent` is who writes, and `principal` the account that it writes for. File evidence is relative to `root`.
     `base` is the start of a new store's IRIs, and `clock` gives the time, for tests and simulations.
+    `key`, by default `$PROV_MEMORY_KEY`, is a private key from `keygen` with which every write is signed.
     """
 
     def __init__(
@@ -50,11 +53,14 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         root: PathName | None = None,
         create: bool = True,
         base: str | None = None,
+        key: PathName | None = None,
         clock: times.Clock = times.now,
     ) -> None:
         if not callable(clock):
             raise InvalidInputError(f"clock must be a function that gives the time, not {quoted(clock)}")
         author = _author("agent" if agent is None else agent, "user" if principal is None else principal, scope, reads)
+        key = key if key is not None else os.environ.get("PROV_MEMORY_KEY") or None
+        author = author if key is None else replace(author, signer=KeyFile(key))
         folder, base = locate.store_folder(path), None if base is None else valid_base(name(base, "base"))
         project = locate.project_root(root, folder)
         store = Store(folder, clock=clock, create=create, base=base)
@@ -107,6 +113,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         author = _author(
             self.agent if agent is None else agent, self.principal if principal is None else principal, scope, reads
         )
+        author = replace(author, signer=self._session.author.signer)
         handle._session, handle._owns_store = replace(self._session, author=author), False
         return handle
 

@@ -10,6 +10,7 @@ from functools import partial
 
 import msgspec
 
+from prov_memory.belief.holdings import take_in
 from prov_memory.belief.node import Ground, Mark, Node, Standing, State, Support, earliest
 from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rules import Rules, filing_key, in_force, rules_of
@@ -136,6 +137,11 @@ class Fold:
                 self._check(entry, body)
             case records.Erasure():
                 self._erasure(entry, body)
+            case records.Holding():
+                take_in(self.tables, entry, body)
+            case Reading() if body.holding and self.tables.entry(body.holding):
+                self.tables.link(body.holding, Link.CITES, entry.iri)
+                self.tables.link(entry.iri, Link.NOTE, body.holding)
             case records.Import() if body.accepted:
                 self._accept(entry, body)
 

@@ -19,6 +19,7 @@ class Link(IntEnum):
     ABOUT = 4
     """A record is part of the history of the target."""
     NOTE = 5
+    """A record has the words that go with the target: a note, or the holding that evidence cites."""
     RULE = 6
     """A rule is filed under the target key."""
     REVERTS = 7
@@ -27,6 +28,13 @@ class Link(IntEnum):
     """A claim is a copy, made from a capsule, of the claim whose `own_source` is the target."""
     QUOTES = 10
     """A claim has evidence that was cut from the target, a captured claim."""
+    HOLDS = 11
+    """A holding has the nanopublication whose IRI the target is a digest of."""
+    OCCUPIES = 12
+    """The same for its graphs too, and for holdings that have no effect."""
+    RETRACTS = 13
+    CITES = 14
+    """A piece of evidence is the nanopublication that the target holds."""
 
 
 class BeliefTables(Protocol):

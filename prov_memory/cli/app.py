@@ -72,6 +72,7 @@ COMMANDS = {
         "audit": "audit",
         "export": "exports",
         "load": "upkeep",
+        "keygen": "keys",
         "backup": "upkeep",
         "verify": "upkeep",
         "sync": "upkeep",
@@ -158,6 +159,7 @@ class _Program(click.Group):
 @click.option("--agent", metavar="NAME", help="Who writes. Default: agent.")
 @click.option("--principal", metavar="NAME", help="The account that it writes for. Default: user.")
 @click.option("--root", metavar="PATH", help="The project's top folder. Default: the git worktree, or the store's.")
+@click.option("--key", metavar="PATH", help="Sign writes with this private key. Default: $PROV_MEMORY_KEY.")
 @click.version_option(package_name="prov-memory", message="%(package)s %(version)s")
 @click.pass_context
 def main(ctx: click.Context, /, **settings: Any) -> None:

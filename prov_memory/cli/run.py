@@ -31,6 +31,7 @@ class Settings:
     agent: str | None
     principal: str | None
     root: str | Path | None
+    key: str | Path | None = None
 
     def open(self, *, create: bool = False, base: str | None = None) -> Memory:
         """A handle, for the caller to close."""
@@ -43,6 +44,7 @@ class Settings:
             root=self.root,
             create=create,
             base=base,
+            key=self.key,
         )
 
 

@@ -13,7 +13,9 @@ from prov_memory.memory import Memory
 from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import counted, one_line
 
-_format = click.option("--format", metavar="NAME", help="trig, nquads or jsonld. Default: from the file's extension.")
+_format = click.option(
+    "--format", metavar="NAME", help="trig, nquads, jsonld or trix. Default: from the file's extension."
+)
 
 
 @command("init", "init --base https://example.org/memory/")
@@ -33,15 +35,17 @@ def init(run: Run, base: str | None) -> object:
         return Said(said, {"path": path, "base": memory.base, "created": created})
 
 
-@command("--store restored load memory.trig", "load theirs.trig --accept")
+@command("--store restored load memory.trig", "load theirs.trig --accept", "load papers.nq.gz --source relayed")
 @click.argument("file")
 @_format
-@click.option("--accept", is_flag=True, help="Let another store's records take effect here.")
+@click.option("--source", metavar="CLASS", help="Make a claim of this class of each foreign nanopublication.")
+@click.option("--accept", is_flag=True, help="Let another store's records, and any key's retractions, take effect.")
 def load(run: Run, file: str, **keywords: Any) -> object:
-    """Read an export, all or none.
+    """Read an export or anyone's nanopublications, all or none.
 
-    Into an empty store, this restores it. Otherwise another store's records are kept, but take effect only with
-    --accept.
+    An export restores an empty store. Otherwise another store's records are kept, but take effect only with
+    --accept. Foreign nanopublications can be queried and cited, and become claims only with --source. FILE may be
+    gzip.
     """
 
     def work(memory: Memory) -> LoadReport:

@@ -18,6 +18,7 @@ from prov_memory.model.redaction import ERASED
 from prov_memory.model.times import TICK
 from prov_memory.rdf import formats, iris, shacl
 from prov_memory.rdf.minting import mint
+from prov_memory.rdf.signatures import Signer
 from prov_memory.storage import bars
 from prov_memory.storage.rebuild import rebuild
 from prov_memory.storage.tables import Tables
@@ -30,8 +31,8 @@ def all_entries(tables: Tables) -> Entries:
     return lambda: (entry for entry, _ in tables.stored(None))
 
 
-def stand_in(entry: Entry, left: Body, erased_at: datetime) -> tuple[Entry, bytes]:
-    """The nanopublication that takes a record's place. It has its own hash, and answers to the record's IRI."""
+def stand_in(entry: Entry, left: Body, erased_at: datetime, signer: Signer | None = None) -> tuple[Entry, bytes]:
+    """The nanopublication that takes a record's place. It has its own hash and signer, and the record's IRI."""
     nanopub = iris.nanopub_of(entry.iri)
     envelope = replace(
         entry.envelope,
@@ -41,7 +42,7 @@ def stand_in(entry: Entry, left: Body, erased_at: datetime) -> tuple[Entry, byte
         stands_for=nanopub,
         erased_at=entry.envelope.erased_at or erased_at,
     )
-    minted, quads = mint(left, envelope, iris.base_of(nanopub))
+    minted, quads = mint(left, envelope, iris.base_of(nanopub), signer)
     if messages := shacl.violations(quads):
         raise StoreError(f"record {id_of(entry.iri)} cannot be erased: {messages[0]}; run `prov-memory verify`")
     return minted, formats.to_trig(quads)
@@ -53,7 +54,7 @@ def put_stand_ins(
     """Put stand-ins in the ledger and derive all views again. Gives the writer for the change that says so."""
     now = session.store.begin(tables, session.author).now
     for entry, left in going:
-        tables.replace(entry.iri, stand_in(entry, left, now)[1])
+        tables.replace(entry.iri, stand_in(entry, left, now, session.author.signer)[1])
     tables.set_meta("purge", secrets.token_hex(8))
     rebuild(tables, now - TICK, progress)
     return Writer(tables, now, session.author)

@@ -7,6 +7,7 @@ from prov_memory.belief.ordering import upstream_first
 from prov_memory.belief.rules import Rules, rules_of
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy
+from prov_memory.erasure.held import held_about, held_as
 from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
@@ -64,7 +65,8 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
     if not narrowed and (given or scope is None):  # a look-up that found None must not cost a whole scope
         raise InvalidInputError("say what to erase: claims, subject= or by=, not None; or scope= with none of them")
     scope = scope or gate.scope
-    nodes = [reader.find(claim) for claim in claim_refs(asked.claims, "claims")]
+    held = [(claim, held_as(reader, scope, claim)) for claim in claim_refs(asked.claims, "claims")]
+    nodes = [reader.find(claim) for claim, holdings in held if not holdings]
     for node in nodes:
         if node.scope != scope:
             raise InvalidInputError(
@@ -72,7 +74,11 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
             )
     subjects = _all_names(reader, scope, _names(asked.subject, "subject"))
     about = {iri for subject in subjects for iri in tables.about(scope, subject=subject)}
-    wanted = Wanted(scope, {node.iri for node in nodes} | about, subjects, _names(asked.by, "by"), not narrowed)
+    asserters = _names(asked.by, "by")
+    about.update(*(holdings for _, holdings in held))
+    if subjects or asserters or not narrowed:
+        about.update(held_about(tables, scope, subjects | asserters))
+    wanted = Wanted(scope, {node.iri for node in nodes} | about, subjects, asserters, not narrowed)
     return Plan(all_entries(tables), replace(wanted, spared=_moved_away(reader, wanted)))
 
 

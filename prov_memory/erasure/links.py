@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from prov_memory.model.enums import Method
 from prov_memory.model.evidence import Reading
-from prov_memory.model.records import Entry, Justification, Statement
+from prov_memory.model.records import Entry, Holding, Justification, Statement
 from prov_memory.model.text import digest
 
 
@@ -19,6 +19,11 @@ class Links:
         self._copies: dict[str, list[str]] = {}
         self._quoted: dict[str, str] = {}
         self._versions: dict[str, list[str]] = {}
+        self._holdings: dict[str, Entry] = {}
+        self._cites: dict[str, str] = {}
+        """The holding that a piece of evidence cites."""
+        twins: dict[tuple[str, str], str] = {}
+        imported: dict[str, str] = {}
         summaries: set[str] = set()
         texts: dict[str, str] = {}
         for entry in entries:
@@ -26,11 +31,18 @@ class Links:
                 self.readings.add(entry.iri)
                 if body.quoted_from:
                     self._quoted[entry.iri] = body.quoted_from
+                if body.holding:
+                    self._cites[entry.iri] = body.holding
+            elif isinstance(body, Holding) and body.digest:
+                self._holdings[entry.iri] = entry
+                self._bind(entry.iri, twins.setdefault((entry.envelope.scope, body.digest), entry.iri))
             elif isinstance(body, Justification):
                 self._justified(body.claim, body, is_summary=body.claim in summaries)
             elif isinstance(body, Statement):
                 if body.method is Method.SUMMARIZED:
                     summaries.add(entry.iri)
+                if body.method is Method.IMPORTED:
+                    imported[entry.iri] = entry.envelope.scope
                 self._justified(entry.iri, body, is_summary=entry.iri in summaries)
                 texts[entry.iri] = digest(body.text)
                 if body.revises:
@@ -40,6 +52,14 @@ class Links:
                     self._copies.setdefault(body.handed_from, []).append(entry.iri)
                 if body.revises and texts.get(body.revises) == texts[entry.iri]:  # filed again, leaving that behind
                     self._copies.setdefault(entry.iri, []).append(body.revises)
+        for evidence, holding in self._cites.items():  # an imported claim and its nanopublication say the same
+            for claim in self.citing.get(evidence, ()):
+                if holding in self._holdings and imported.get(claim) == self._holdings[holding].envelope.scope:
+                    self._bind(claim, holding)
+
+    def _bind(self, one: str, other: str) -> None:
+        self._copies.setdefault(one, []).append(other)
+        self._copies.setdefault(other, []).append(one)
 
     def _justified(self, claim: str, grounds: Statement | Justification, *, is_summary: bool) -> None:
         for premise in grounds.premises:
@@ -64,8 +84,9 @@ class Links:
         return reached(claims, self._versions)
 
     def evidence_of(self, claims: set[str]) -> set[str]:
-        """The evidence of these claims."""
-        return {evidence for evidence, citing in self.citing.items() if not claims.isdisjoint(citing)}
+        """The evidence of these claims, and that which cites any holdings among them."""
+        own = {evidence for evidence, citing in self.citing.items() if not claims.isdisjoint(citing)}
+        return own | {evidence for evidence, holding in self._cites.items() if holding in claims}
 
 
 def reached(seeds: Iterable[str], edges: dict[str, list[str]]) -> set[str]:

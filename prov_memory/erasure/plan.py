@@ -8,7 +8,7 @@ from prov_memory.erasure.traces import Traces
 from prov_memory.model.enums import NoteRole
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import name_key
-from prov_memory.model.records import Act, Addendum, Body, Entry, Note, Revision, Rule, Statement
+from prov_memory.model.records import Act, Addendum, Body, Entry, Holding, Note, Revision, Rule, Statement
 from prov_memory.model.redaction import anonymous, skeleton
 from prov_memory.model.values import ValueType
 
@@ -58,7 +58,7 @@ class Plan:
         self.claims: dict[str, Entry] = {}
         """Those that were asked for, with their summaries and copies."""
         self.excerpts: list[tuple[str, str]] = []
-        """The scope and text of each excerpt of their own evidence."""
+        """The scope and text of each excerpt of their own evidence, and the digest of each nanopublication."""
         self.traces = Traces()
         self.review = self._links.with_versions(self._doomed)
         """Claims that stay, though their words may repeat something erased, or they lose evidence or a context."""
@@ -86,6 +86,8 @@ class Plan:
             elif isinstance(body, Note) and body.about in self._evidence:
                 self.excerpts.append((entry.envelope.scope, body.text))
                 self.traces.add_marks(body.text)
+            elif isinstance(body, Holding) and body.digest and entry.iri in self._doomed:
+                self.excerpts.append((entry.envelope.scope, body.digest))
 
     def _follow_traces(self, entries: Iterable[Entry]) -> None:
         """Another scope's evidence is searched only where it belongs to a claim that rests on an erased one."""
@@ -122,7 +124,7 @@ class Plan:
     def _goes(self, entry: Entry) -> bool:
         body, searched = entry.body, entry.envelope.scope in self._scopes
         match body:
-            case Statement():
+            case Statement() | Holding():
                 return entry.iri in self._doomed
             case _ if self._wanted.everything and entry.envelope.scope == self.scope:
                 return True
@@ -143,7 +145,7 @@ class Plan:
         if self._goes(entry):
             return skeleton(body)
         theirs = _among([envelope.agent, envelope.principal, getattr(body, "by", None)], asserters)
-        if theirs and envelope.scope == self.scope and not isinstance(body, Statement | Reading | Note):
+        if theirs and envelope.scope == self.scope and not isinstance(body, Statement | Reading | Note | Holding):
             return anonymous(body, lambda name: _among([name], asserters))
         return None
 

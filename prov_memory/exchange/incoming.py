@@ -1,25 +1,31 @@
 """Reading a file of nanopublications, and refusing it whole unless every one is sound."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from prov_memory.errors import InvalidInputError
+from prov_memory.exchange.unpacking import unpacked
 from prov_memory.model import limits
-from prov_memory.model.decoding import reading_errors, text_stream
+from prov_memory.model.decoding import reading_errors
 from prov_memory.model.names import CODE_LENGTH, code_of, code_prefix
 from prov_memory.model.progress import Progress, tracked
-from prov_memory.model.records import Entry
+from prov_memory.model.records import Entry, Holding
 from prov_memory.model.text import one_line
 from prov_memory.model.times import iso
-from prov_memory.rdf import formats, iris, reading, shacl, trusty
-from prov_memory.rdf.minting import quads_of
+from prov_memory.rdf import foreign, formats, iris, reading, sealing, shacl, signatures, trusty
+from prov_memory.rdf.foreign import Foreign
+from prov_memory.rdf.minting import quads_as_signed
 from prov_memory.rdf.screening import require_nanopub_size, size_of
 from prov_memory.rdf.terms import Quad
 
 _VALIDATED_TOGETHER = 200
+_NAMED_AS_A_RECORD = re.compile(r".*/np/RA[A-Za-z0-9_-]{43}")
 
 
 class Incoming(NamedTuple):
@@ -27,18 +33,41 @@ class Incoming(NamedTuple):
 
     entry: Entry
     trig: bytes
+    held: Foreign | None = None
+    """The nanopublication that it holds."""
 
 
-def read(path: Path, name: str, progress: Progress | None) -> dict[str, Incoming]:
-    """The records in a file, by IRI."""
+class Content(NamedTuple):
+    """What a file has: records by their IRIs, and the foreign nanopublications that none of them holds."""
+
+    records: dict[str, Incoming]
+    loose: list[Foreign]
+
+
+def read(path: Path, name: str, progress: Progress | None) -> Content:
+    """Everything in a file, checked."""
     with reading_errors(str(path)), path.open("rb") as file:
         try:
             gathering = _Gathering()
-            gathering.check(tracked(gathering.whole(formats.parse(text_stream(file), name)), progress, "Checking"))
+            gathering.check(tracked(gathering.whole(formats.parse(unpacked(file), name)), progress, "Checking"))
             gathering.check(tracked(gathering.rest(), progress, "Checking"))
+            others = tracked(sealing.unsealed(gathering.others), progress, "Checking")
+            return _paired(gathering.sound.values(), {each.holding.digest: each for each in others})
         except InvalidInputError as error:
             raise InvalidInputError(f"cannot load {one_line(str(path))}: {error}") from None
-    return {each.entry.iri: each for each in gathering.sound.values()}
+
+
+def _paired(records: Iterable[Incoming], others: dict[str | None, Foreign]) -> Content:
+    found, loose = {}, dict(others)
+    for entry, trig, _ in records:
+        held = None
+        if isinstance(body := entry.body, Holding) and not entry.envelope.stands_for:
+            held = others.get(body.digest)
+            if held is None or held.holding != replace(body, accepted=False):
+                raise refusal(entry.iri, "the nanopublication that it holds is missing or altered; export it again")
+            loose.pop(body.digest, None)
+        found[entry.iri] = Incoming(entry, trig, held)
+    return Content(found, list(loose.values()))
 
 
 def refuse_untimely(entries: Iterable[Entry], now: datetime) -> None:
@@ -51,8 +80,8 @@ def refuse_untimely(entries: Iterable[Entry], now: datetime) -> None:
 
 
 def refusal(iri: str, cause: object) -> InvalidInputError:
-    """The error for one nanopublication."""
-    return InvalidInputError(f"nanopublication {one_line(iris.nanopub_of(iri))[:200]} is refused: {cause}")
+    """The error for one record."""
+    return foreign.refusal(iris.nanopub_of(iri), cause)
 
 
 class _Nanopub(NamedTuple):
@@ -67,6 +96,9 @@ class _Gathering:
 
     def __init__(self) -> None:
         self.sound: dict[str, Incoming] = {}
+        self.others: dict[Quad, None] = {}
+        """The quads that are of no record."""
+        self._other_graphs: dict[str, tuple[int, int]] = {}
         self._sizes: dict[str, int] = {}
         self._scattered: dict[str, dict[Quad, None]] = {}
         self._strings: dict[str, str] = {}
@@ -74,6 +106,9 @@ class _Gathering:
     def whole(self, quads: Iterable[Quad]) -> Iterator[_Nanopub]:
         """The nanopublications whose first run of quads matches their hash. All other quads wait for `rest`."""
         for iri, run in groupby(quads, key=lambda quad: iris.nanopub_of(quad[3])):
+            if not _NAMED_AS_A_RECORD.fullmatch(iri):
+                self._set_aside(run)
+                continue
             first, known = iri not in self._sizes, self._scattered.pop(iri, {})
             size = self._sizes.get(iri, 0)
             for quad in run:
@@ -95,13 +130,31 @@ class _Gathering:
 
     def check(self, nanopubs: Iterator[_Nanopub]) -> None:
         """Add to `sound`, or raise."""
-        while batch := list(islice(nanopubs, _VALIDATED_TOGETHER)):
+        records = filter(self._is_record, nanopubs)
+        while batch := list(islice(records, _VALIDATED_TOGETHER)):
             suspect = bool(shacl.violations(quad for each in batch for quad in each.quads))
             for each in batch:
                 try:
                     self.sound[each.iri] = _incoming(*each, validate=suspect)
                 except InvalidInputError as error:
                     raise refusal(each.iri, error) from None
+
+    def _is_record(self, nanopub: _Nanopub) -> bool:
+        try:
+            if reading.is_record(nanopub.iri, nanopub.quads):
+                return True
+        except InvalidInputError as error:
+            raise refusal(nanopub.iri, error) from None
+        self._set_aside(nanopub.quads)
+        return False
+
+    def _set_aside(self, quads: Iterable[Quad]) -> None:
+        for quad in quads:
+            if quad not in self.others:
+                self.others[self._shared(quad)] = None
+                count, size = self._other_graphs.get(quad[3], (0, 0))
+                self._other_graphs[quad[3]] = count + 1, size + size_of((quad,))
+                require_nanopub_size(*self._other_graphs[quad[3]])
 
     def _shared(self, quad: Quad) -> Quad:
         """Equal strings are kept once, to save memory."""
@@ -110,7 +163,6 @@ class _Gathering:
 
 
 def _incoming(iri: str, quads: list[Quad], hashed: bool, *, validate: bool) -> Incoming:
-    reading.require_format(iri, quads)
     code = code_of(iri)
     if len(code_prefix(iri) or "") != CODE_LENGTH or iri != f"{iris.valid_base(iris.base_of(iri))}np/{code}":
         raise InvalidInputError("its IRI is not a Trusty URI under a store's base")
@@ -119,4 +171,5 @@ def _incoming(iri: str, quads: list[Quad], hashed: bool, *, validate: bool) -> I
     if validate and (messages := shacl.violations(quads)):
         raise InvalidInputError(". Also, ".join(messages))
     entry = reading.entry_of(iri, quads)
-    return Incoming(entry, formats.to_trig(quads_of(entry.body, entry.envelope, iri)))
+    signatures.checked_key(quads, iri, iri + "#pubinfo")
+    return Incoming(entry, formats.to_trig(quads_as_signed(entry, iri, quads)))

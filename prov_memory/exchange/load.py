@@ -1,19 +1,25 @@
 """Loading records: restoring an empty store, or importing into one that has a history of its own."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import astuple
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from prov_memory.belief.holdings import occupy
 from prov_memory.belief.replay import replay_change
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, destroy, stand_in
 from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.erasure.prune import was_pruned
 from prov_memory.errors import InvalidInputError
-from prov_memory.exchange.incoming import Incoming, refusal, refuse_untimely
+from prov_memory.exchange.adopting import adopt
+from prov_memory.exchange.incoming import Content, Incoming, refusal, refuse_untimely
+from prov_memory.exchange.keeping import kept
+from prov_memory.exchange.signers import by_another_key
 from prov_memory.model import limits
+from prov_memory.model.enums import Source
 from prov_memory.model.progress import Progress, tracked
-from prov_memory.model.records import Entry, Import, Statement, in_parts
+from prov_memory.model.records import Body, Entry, Holding, Import, Statement, in_parts
 from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
@@ -23,24 +29,46 @@ from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer, cited_claims
 
 
-def load(session: Session, found: dict[str, Incoming], *, accept: bool, progress: Progress | None) -> LoadReport:
-    """Add the records of a file, all or none."""
-    ordered = sorted((each.entry for each in found.values()), key=lambda entry: entry.envelope.order)
+def load(
+    session: Session, content: Content, source: Source | None, *, accept: bool, progress: Progress | None
+) -> LoadReport:
+    """Add the records and the foreign nanopublications of a file, all or none."""
     with session.store.transaction() as tables:
-        now = session.store.now()
-        restoring = timedelta(days=0 if tables.size() else 365 * limits.RESTORED_AHEAD_YEARS)
-        refuse_untimely((e for e in ordered if tables.seq(e.iri) is None), max(now, tables.clock() or now) + restoring)
-        _check_classes(tables, found)
-        if tables.size() == 0:
-            return _restore(tables, found, ordered, progress)
-        writer = session.store.begin(tables, session.author)
-        ours = {tables.meta("origin"), *tables.meta("restored").split()}
-        welcome = {entry.iri for entry in ordered if accept or entry.envelope.origin in ours}
-        report = _import(writer, _without_barred(tables, found, ordered), ordered, welcome)
-        writer.finish()
-        _repeat_erasures(session, tables, [entry for entry in ordered if entry.iri in welcome], progress)
+        reports = [LoadReport(0, 0, 0)]
+        if content.records:
+            reports.append(_load_records(session, tables, content.records, accept=accept, progress=progress))
+        if content.loose:
+            writer = session.store.begin(tables, session.author)
+            reports.append(adopt(writer, content.loose, source, accept=accept, progress=progress))
+            writer.finish()
     session.store.purge(progress)
+    return LoadReport(*map(sum, zip(*map(astuple, reports), strict=True)))
+
+
+def _load_records(
+    session: Session, tables: Tables, found: dict[str, Incoming], *, accept: bool, progress: Progress | None
+) -> LoadReport:
+    ordered = sorted((each.entry for each in found.values()), key=lambda entry: entry.envelope.order)
+    now = session.store.now()
+    restoring = timedelta(days=0 if tables.size() else 365 * limits.RESTORED_AHEAD_YEARS)
+    refuse_untimely((e for e in ordered if tables.seq(e.iri) is None), max(now, tables.clock() or now) + restoring)
+    _check_classes(tables, found)
+    if tables.size() == 0:
+        return _restore(tables, found, ordered, progress)
+    writer = session.store.begin(tables, session.author)
+    ours = {tables.meta("origin"), *tables.meta("restored").split()}
+    welcome = {entry.iri for entry in ordered if accept or entry.envelope.origin in ours}
+    if welcome and not accept:
+        welcome -= by_another_key(tables, found)
+    report = _import(writer, _without_barred(tables, found, ordered), ordered, welcome)
+    writer.finish()
+    _repeat_erasures(session, tables, [entry for entry in ordered if entry.iri in welcome], progress)
     return report
+
+
+def _said(body: Body) -> Statement | str | None:
+    """What an erasure bars of a record."""
+    return body if isinstance(body, Statement) else body.digest if isinstance(body, Holding) else None
 
 
 def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[Entry]) -> dict[str, Incoming]:
@@ -48,7 +76,7 @@ def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[En
     barred = {
         entry.iri: entry.envelope.scope
         for entry in ordered
-        if isinstance(entry.body, Statement) and is_barred(tables, entry.envelope.scope, entry.body)
+        if (said := _said(entry.body)) and is_barred(tables, entry.envelope.scope, said)
     }
     cited = {
         iri for entry in ordered for iri in (*cited_claims(entry.body), getattr(entry.body, "handed_from", None)) if iri
@@ -64,7 +92,9 @@ def _without_barred(tables: Tables, found: dict[str, Incoming], ordered: list[En
 def _repeat_erasures(session: Session, tables: Tables, welcome: list[Entry], progress: Progress | None) -> None:
     """Erase here what the file says was erased where it came from."""
     gate = session.gate
-    stand_ins = (entry for entry in welcome if entry.envelope.stands_for and isinstance(entry.body, Statement))
+    stand_ins = (
+        entry for entry in welcome if entry.envelope.stands_for and isinstance(entry.body, Statement | Holding)
+    )
     whole = (e for each in stand_ins if (e := tables.entry(each.iri)) and not e.envelope.stands_for)
     claims = {e.iri: e.envelope.scope for e in whole if gate.scopes is None or e.envelope.scope == gate.scope}
     claims = {iri: scope for iri, scope in claims.items() if not was_pruned(tables, iri)}
@@ -84,7 +114,7 @@ def _check_classes(tables: Tables, found: dict[str, Incoming]) -> None:
             for entry in filter(None, (tables.entry(claim), *tables.linked_entries(claim, Link.ABOUT))):
                 if row := tables.row(entry.iri):
                     citing[entry.iri] = Incoming(entry, row.trig)
-    for iri, (entry, trig) in citing.items():
+    for iri, (entry, trig, _) in citing.items():
         cited = (found[each].entry if each in found else tables.entry(each) for each in cited_claims(entry.body))
         classes = [shacl.class_of(e.iri, e.body.source) for e in cited if e and isinstance(e.body, Statement)]
         if messages := shacl.violations([*formats.parse(trig), *classes]):
@@ -111,7 +141,7 @@ def _restore(tables: Tables, found: dict[str, Incoming], ordered: list[Entry], p
         for entry in entries:
             now = entry.envelope.recorded_at
             _hold(tables, found, entry.body.records if isinstance(entry.body, Import) else (), now)
-            tables.append(entry, found[entry.iri].trig, now, loaded=True)
+            tables.append(entry, found[entry.iri].trig + kept(tables, found[entry.iri].held), now, loaded=True)
             yield entry
 
     for now, entries in groupby(tracked(own, progress, "Loading", len(own)), key=lambda e: e.envelope.recorded_at):
@@ -123,8 +153,9 @@ def _restore(tables: Tables, found: dict[str, Incoming], ordered: list[Entry], p
 
 def _hold(tables: Tables, found: dict[str, Incoming], iris: Iterable[str], now: datetime) -> None:
     arrivals = [found[iri] for iri in iris if iri in found and tables.seq(iri) is None]
-    for entry, trig in sorted(arrivals, key=lambda each: each.entry.envelope.order):
-        tables.append(entry, trig, now, held=True, loaded=True)
+    for entry, trig, held in sorted(arrivals, key=lambda each: each.entry.envelope.order):
+        tables.append(entry, trig + kept(tables, held), now, held=True, loaded=True)
+        occupy(tables, entry)
 
 
 def _import(writer: Writer, found: dict[str, Incoming], ordered: list[Entry], trusted: set[str]) -> LoadReport:

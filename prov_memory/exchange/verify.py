@@ -8,14 +8,14 @@ from contextlib import closing, nullcontext
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from prov_memory.errors import StoreError
+from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model.enums import Source
 from prov_memory.model.gate import OWNER
 from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Statement
 from prov_memory.model.reports import Verification
 from prov_memory.model.result import Listing
-from prov_memory.rdf import shacl
+from prov_memory.rdf import iris, shacl, signatures
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.graphs import catch_up
 from prov_memory.storage import schema
@@ -65,6 +65,11 @@ def _records(rows: Iterator[Row]) -> Iterator[str]:
             last = row.seq
             try:
                 entry, quads = opened(row)
+                nanopub = iris.nanopub_of(quads[0][3])
+                signatures.checked_key(quads, nanopub, nanopub + "#pubinfo")
+            except InvalidInputError as error:
+                yield f"record {row.seq} ({row.code[:12]}) is unsound: {error}"
+                continue
             except StoreError as error:
                 yield str(error)
                 continue

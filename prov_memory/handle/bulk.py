@@ -8,6 +8,7 @@ from prov_memory.handle.exports import Exports
 from prov_memory.ingest.report import IngestReport
 from prov_memory.model.claim import ClaimRef
 from prov_memory.model.draft import NOT_GIVEN, flag
+from prov_memory.model.enums import Source, member
 from prov_memory.model.evidence import PathName
 from prov_memory.model.progress import Progress
 from prov_memory.model.reports import ErasureReport, LoadReport, Verification
@@ -47,17 +48,26 @@ class Bulk(Exports):
         )
 
     def load(
-        self, path: PathName, *, format: str | None = None, accept: bool = False, progress: Progress | None = None
+        self,
+        path: PathName,
+        *,
+        format: str | None = None,
+        source: Source | str | None = None,
+        accept: bool = False,
+        progress: Progress | None = None,
     ) -> LoadReport:
-        """Read a prov-memory export, all or none. Into an empty store, this restores it.
+        """Read an export or anyone's nanopublications, all or none. An export restores an empty store.
 
         Otherwise another store's records are kept, but take effect only with `accept`, and then meet our rules.
+        A foreign nanopublication is kept exact, and becomes a claim only if `source` gives it a class. A retraction
+        by another key than its target's needs `accept` too.
         """
         from prov_memory.exchange import incoming, load
 
         file = path_of(path)
-        found = incoming.read(file, formats.format_of(file, format), progress)
-        return load.load(self._session, found, accept=flag(accept, "accept"), progress=progress)
+        given = None if source is None else member(Source, source, "source")
+        content = incoming.read(file, formats.format_to_read(file, format), progress)
+        return load.load(self._session, content, given, accept=flag(accept, "accept"), progress=progress)
 
     def erase(
         self,
@@ -73,7 +83,8 @@ class Bulk(Exports):
         """Destroy these claims and all about `subject` or asserted `by` somebody; or, given `scope` alone, all of it.
 
         Their evidence, their summaries and whatever quotes them go too, and tombstones stay. This cannot be undone. It
-        rebuilds the whole store, so erase many things in one call. `reason` is required.
+        rebuilds the whole store, so erase many things in one call. `reason` is required. A loaded nanopublication
+        is erased by its IRI.
         """
         from prov_memory.erasure.erase import Selectors, erase
 
@@ -97,7 +108,7 @@ class Bulk(Exports):
         self._session.store.sync(rebuild=rebuild, progress=progress)
 
     def verify(self, *, progress: Progress | None = None) -> Verification:
-        """Check every record's hash and, with pySHACL, its shape; then the views and the graph against a replay."""
+        """Check every hash, signature and, with pySHACL, shape; then the views and the graph against a replay."""
         from prov_memory.exchange.verify import verify
 
         return verify(self._session.store, progress)

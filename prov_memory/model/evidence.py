@@ -86,7 +86,9 @@ class ToolOutput(Evidence):
 
 @dataclass(frozen=True)
 class Document(Evidence):
-    """A record in a system that the store cannot read, such as `Document("crm:contact/42")`."""
+    """A record in a system that the store cannot read, such as `Document("crm:contact/42")`; or a loaded
+    nanopublication, by its IRI.
+    """
 
     ref: str
     quote: str | None = None
@@ -120,6 +122,8 @@ class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, t
     exit_status: int | None = None
     inputs: str | None = None
     """A command's input paths, joined as a shell would quote them."""
+    holding: str | None = None
+    """For a document that is a loaded nanopublication, the record that holds it."""
 
     @property
     def is_shown_quote(self) -> bool:

@@ -36,6 +36,12 @@ RECORD = 64_000_000
 FILE_BYTES = 16 * 2**30
 """A file or pipe that `load` or `ingest` reads."""
 
+UNPACKED_BYTES = 2**25
+"""What any gzip file may unpack to."""
+
+UNPACKED_RATIO = 200
+"""Past that, how many times its own size."""
+
 WHOLE_FILE_BYTES = 2**30
 """A file or pipe that the command line must hold whole."""
 

@@ -161,6 +161,21 @@ class Import(_Record, frozen=True, kw_only=True):
     accepted: bool
 
 
+class Holding(_Record, frozen=True, kw_only=True):
+    """A nanopublication that prov-memory did not write. Its quads follow this record's own in the ledger's row."""
+
+    nanopub: str | None = None
+    """Its IRI; None once it is erased."""
+    graphs: tuple[str, ...] = ()
+    digest: str | None = None
+    """The hash of its quads as they are, since its IRI need not have one."""
+    key: str | None = None
+    """The public key whose signature on it was checked."""
+    retracts: tuple[str, ...] = ()
+    accepted: bool = False
+    """Whether its retractions count whoever signed them."""
+
+
 class Erasure(_Record, frozen=True, kw_only=True):
     """Who erased some claims. Their stand-ins say when, and a note why."""
 
@@ -169,7 +184,19 @@ class Erasure(_Record, frozen=True, kw_only=True):
 
 
 Body = (
-    Statement | Reading | Justification | Addendum | Note | Revision | Rule | Clash | Outcome | Check | Import | Erasure
+    Statement
+    | Reading
+    | Justification
+    | Addendum
+    | Note
+    | Revision
+    | Rule
+    | Clash
+    | Outcome
+    | Check
+    | Import
+    | Holding
+    | Erasure
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from prov_memory.model.evidence import Reading
-from prov_memory.model.records import Act, Addendum, Body, Erasure, Note, Revision, Rule, Statement
+from prov_memory.model.records import Act, Addendum, Body, Erasure, Holding, Note, Revision, Rule, Statement
 from prov_memory.model.values import Doubt, Horizon
 
 ERASED = "[erased]"
@@ -30,6 +30,8 @@ def skeleton(body: Body) -> Body:
             return Reading(locator=ERASED, fingerprint=ERASED, unread=True, **kept_of_it)
         case Note():
             return replace(body, text=ERASED)
+        case Holding():
+            return Holding()
         case Addendum():
             return replace(body, doubts=_reasons(body.doubts), horizon=_wordless(body.horizon))
         case Revision():  # a claim that was narrowed stays so, or an erasure would make it say more

@@ -15,13 +15,19 @@ class LoadReport(Result):
     added: int
     """Records that took effect."""
     held: int
-    """Records of another store that are kept, but take no effect until they are loaded with `accept=True`."""
+    """Another store's records and another key's retractions: kept, but of no effect until loaded with `accept=True`."""
     known: int
     """Records that the store had already."""
+    claims: int = 0
+    """The claims that foreign nanopublications make, given a class for them."""
+    sealed: int = 0
+    """Foreign nanopublications that are kept as text, since their graphs could be taken for others."""
 
     def __str__(self) -> str:
         said = f"Loaded {counted(self.added, 'record')}; {self.known:,} already here."
-        waiting = f" {self.held:,} from another store take no effect until loaded with accept=True (--accept)."
+        said += f" They make {counted(self.claims, 'claim')}." if self.claims else ""
+        said += f" {self.sealed:,} sealed, for using the store's terms or another's name." if self.sealed else ""
+        waiting = f" {self.held:,} from another store or key take no effect until loaded with accept=True (--accept)."
         return said + (waiting if self.held else "")
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model.decoding import text_stream
 from prov_memory.model.text import one_line, quoted
 from prov_memory.rdf.iris import nanopub_of
 from prov_memory.rdf.screening import Screened
@@ -32,6 +33,17 @@ def format_of(path: Path | None, given: str | None) -> str:
     return known
 
 
+def format_to_read(path: Path, given: str | None) -> str:
+    """Like `format_of`, for `load`, which also reads TriX and looks past `.gz`."""
+    inner = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    if str(inner.suffix[1:] if given is None else given).lower() in ("trix", "xml"):
+        return "trix"
+    try:
+        return format_of(inner, given)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}, trix (.trix, .xml)") from None
+
+
 def _syntax(name: str) -> "ox.RdfFormat":
     import pyoxigraph as ox
 
@@ -50,21 +62,41 @@ def to_trig(quads: Sequence[Quad]) -> bytes:
     return _converted(nquads(quads), "nquads", "trig", {"this": nanopub, "sub": nanopub + "#", **PREFIXES})
 
 
-def parse(data: bytes | IO[str], name: str = "trig") -> Iterator[Quad]:
+def to_foreign_trig(quads: Sequence[Quad]) -> bytes:
+    """The same for a nanopublication that is named in any other way."""
+    return _converted(nquads(quads), "nquads", "trig", PREFIXES)
+
+
+def _statements(data: bytes | BinaryIO, name: str) -> Iterable["ox.Quad"]:
+    import pyoxigraph as ox
+
+    if isinstance(data, bytes):
+        return ox.parse(data, _syntax(name))
+    if name == "trix":
+        from prov_memory.rdf import trix
+
+        return trix.quads(data)
+    source: Any = Screened(text_stream(data), json=name == "jsonld")
+    return ox.parse(source, _syntax(name))
+
+
+def parse(data: bytes | BinaryIO, name: str = "trig") -> Iterator[Quad]:
     """The quads in named graphs. The default graph is only ever a store's view of them, and is left out."""
     import pyoxigraph as ox
 
     in_graphs = outside = False
-    source: Any = data if isinstance(data, bytes) else Screened(data, json=name == "jsonld")
     try:
-        for quad in ox.parse(source, _syntax(name)):
+        for quad in _statements(data, name):
             if isinstance(quad.graph_name, ox.DefaultGraph):
                 outside = True
                 continue
             in_graphs = True
             parts: tuple[Any, ...] = (quad.subject, quad.predicate, quad.object, quad.graph_name)
             if not all(isinstance(part, ox.NamedNode | ox.Literal) for part in parts):
-                raise InvalidInputError("it has a blank node or a triple term, which no prov-memory record has")
+                raise InvalidInputError(
+                    f"the graph {one_line(str(quad.graph_name))[:200]} has a blank node or a triple term, "
+                    "which no Trusty URI can cover; give it an IRI"
+                )
             yield parts[0].value, parts[1].value, from_oxigraph(parts[2]), parts[3].value
     except SyntaxError as error:
         raise InvalidInputError(f"it is not valid {name}: {one_line(error.msg)[:300]}") from None

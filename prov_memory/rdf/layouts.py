@@ -104,6 +104,7 @@ LAYOUTS: dict[type, Layout] = {
             Field("last_modified", "pm:lastModified"),
             Field("exit_status", "pm:exitStatus"),
             Field("inputs", "pm:inputs"),
+            Field("holding", "pm:heldIn", As.IRI),
         ),
     ),
     records.Justification: Layout(
@@ -177,6 +178,18 @@ LAYOUTS: dict[type, Layout] = {
         ("pm:Erasure", "prov:Activity"),
         "erasure",
         (Field("claims", "pm:target", As.IRIS), Field("by", "prov:wasAssociatedWith", As.AGENT)),
+    ),
+    records.Holding: Layout(
+        ("pm:Holding", "prov:Entity"),
+        "holding",
+        (
+            Field("nanopub", "pm:holds", As.IRI),
+            Field("graphs", "pm:holdsGraph", As.IRIS),
+            Field("digest", "pm:digest"),
+            Field("key", "pm:signerKey"),
+            Field("retracts", "pm:asksToRetract", As.IRIS),
+            Field("accepted", "pm:retractionAccepted"),
+        ),
     ),
     records.Import: Layout(
         ("pm:Import", "prov:Activity"),

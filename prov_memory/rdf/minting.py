@@ -8,7 +8,7 @@ from prov_memory.model.evidence import Reading
 from prov_memory.model.names import is_iri
 from prov_memory.model.records import FORMAT, Addendum, Body, Clash, Entry, Envelope, Justification, Revision, Statement
 from prov_memory.model.values import ValueType
-from prov_memory.rdf import iris, trusty
+from prov_memory.rdf import iris, signatures, trusty
 from prov_memory.rdf.layouts import ENVELOPE, GROUNDS, LAYOUTS, As, Field
 from prov_memory.rdf.terms import Quad, Term, literal
 from prov_memory.rdf.vocab import individual, term
@@ -23,9 +23,12 @@ class Nanopub(NamedTuple):
     quads: list[Quad]
 
 
-def mint(body: Body, envelope: Envelope, base: str) -> Nanopub:
+def mint(body: Body, envelope: Envelope, base: str, signer: signatures.Signer | None = None) -> Nanopub:
     """Make the nanopublication of a record and name it by its hash."""
-    draft = quads_of(body, envelope, f"{base}np/{trusty.PLACEHOLDER}")
+    unnamed = f"{base}np/{trusty.PLACEHOLDER}"
+    draft = quads_of(body, envelope, unnamed)
+    if signer:
+        draft = signatures.signed(draft, unnamed, iris.agent(base, envelope.principal), signer)
     code = trusty.code(draft)
     nanopub = envelope.stands_for or f"{base}np/{code}"
     entry = Entry(f"{nanopub}#{LAYOUTS[type(body)].fragment}", envelope, body)
@@ -35,6 +38,12 @@ def mint(body: Body, envelope: Envelope, base: str) -> Nanopub:
 def quads_of(body: Body, envelope: Envelope, nanopub: str) -> list[Quad]:
     """Every quad of the nanopublication that holds a record, under the given name."""
     return _Builder(nanopub, envelope).build(body)
+
+
+def quads_as_signed(entry: Entry, nanopub: str, found: Iterable[Quad]) -> list[Quad]:
+    """The quads of a record, with the signature that is among those `found`, if any."""
+    signer = iris.agent(iris.base_of(nanopub), entry.envelope.principal)
+    return quads_of(entry.body, entry.envelope, nanopub) + signatures.element_of(found, nanopub, signer)
 
 
 class _Graph:

@@ -9,7 +9,7 @@ import msgspec
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.enums import DoubtReason
 from prov_memory.model.evidence import Reading
-from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Note, Statement
+from prov_memory.model.records import FORMAT, Addendum, Body, Entry, Envelope, Holding, Note, Statement
 from prov_memory.model.redaction import skeleton
 from prov_memory.model.sizes import require_within_limits
 from prov_memory.model.text import one_line
@@ -17,21 +17,20 @@ from prov_memory.model.times import instant
 from prov_memory.model.values import Doubt, Horizon, Ref, Value, ValueType
 from prov_memory.rdf import iris
 from prov_memory.rdf.layouts import ENVELOPE, GROUNDS, LAYOUTS, As, Field
-from prov_memory.rdf.minting import quads_of
+from prov_memory.rdf.minting import quads_as_signed
 from prov_memory.rdf.terms import Literal, Quad, Term, literal, nquads
 from prov_memory.rdf.vocab import XSD, members, term
 
 _RECORD_TYPES = {term(layout.classes[0]): record_type for record_type, layout in LAYOUTS.items()}
 
 
-def require_format(nanopub: str, quads: Iterable[Quad]) -> None:
-    """Refuse a nanopublication that is not a prov-memory record of a format that this version reads."""
+def is_record(nanopub: str, quads: Iterable[Quad]) -> bool:
+    """Whether a nanopublication says that it is a prov-memory record. Raises if it is of a format not read here."""
     versions = [o for s, p, o, _ in quads if s == nanopub and p == term("pm:formatVersion")]
-    if not versions:
-        raise InvalidInputError("it was not written by prov-memory; only prov-memory exports can be loaded")
-    if versions != [literal(FORMAT)]:
+    if versions and versions != [literal(FORMAT)]:
         found = one_line(str(versions[0][0]))
         raise InvalidInputError(f"it has format {found} and this version reads format {FORMAT}; upgrade prov-memory")
+    return bool(versions)
 
 
 def entry_of(nanopub: str, quads: list[Quad]) -> Entry:
@@ -47,7 +46,7 @@ def entry_of(nanopub: str, quads: list[Quad]) -> Entry:
         raise InvalidInputError(f"it is not a well-formed record ({one_line(str(error))})") from None
     require_within_limits(entry.envelope)
     require_within_limits(entry.body)
-    expected = quads_of(entry.body, entry.envelope, nanopub)
+    expected = quads_as_signed(entry, nanopub, quads)
     for odd, fault in ((set(quads) - set(expected), "does not belong"), (set(expected) - set(quads), "is missing")):
         if odd:
             raise InvalidInputError(f"a statement {fault}: {one_line(min(nquads([quad]) for quad in odd))[:400]}")
@@ -80,7 +79,7 @@ class _Reader:
             fields |= self._caveats(node)
         body: Body = record_type(**fields)
         envelope = Envelope(**self._fields(self.this, ENVELOPE))
-        if envelope.stands_for and isinstance(body, Statement | Reading | Note) and body != skeleton(body):
+        if envelope.stands_for and isinstance(body, Statement | Reading | Note | Holding) and body != skeleton(body):
             raise ValueError("it stands in for an erased record, yet has content")
         return Entry(f"{envelope.stands_for or self.this}#{layout.fragment}", envelope, body)
 

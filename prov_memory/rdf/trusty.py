@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterable
 
 from prov_memory.rdf.terms import Quad
@@ -10,8 +11,23 @@ PLACEHOLDER = " "
 """Stands for the code, in IRIs, while the code is being computed. No IRI can hold a space."""
 
 
+CODE = re.compile(r"(?<![A-Za-z0-9_-])RA[A-Za-z0-9_-]{43}")
+_LAST_CODE = re.compile(f"({CODE.pattern})[#/.]?$")
+
+
+def code_in(iri: str) -> str | None:
+    """The code that an IRI ends in, if it is a Trusty URI."""
+    match = _LAST_CODE.search(iri)
+    return match[1] if match else None
+
+
 def code(quads: Iterable[Quad]) -> str:
     """The code of quads whose IRIs hold the placeholder."""
+    return "RA" + base64.urlsafe_b64encode(hashlib.sha256(normalized(quads)).digest()).decode().rstrip("=")
+
+
+def normalized(quads: Iterable[Quad]) -> bytes:
+    """The text that is hashed, and signed."""
     rows = sorted(
         {
             (g, s, p, 0, o, 0, "")
@@ -27,8 +43,7 @@ def code(quads: Iterable[Quad]) -> str:
         if is_literal:
             text = f"{'^' if is_typed else '@'}{tag} " + text.replace("\\", "\\\\").replace("\n", "\\n")
         lines.append(f"{graph}\n{subject}\n{predicate}\n{text}\n")
-    digest = hashlib.sha256("".join(lines).encode()).digest()
-    return "RA" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
+    return "".join(lines).encode()
 
 
 def substituted(quads: Iterable[Quad], old: str, new: str) -> list[Quad]:

@@ -27,6 +27,7 @@ _REPLACING = (Verb.CORRECT, Verb.SUPERSEDE)
 _LOSSES = (Status.DEFEATED, Status.SUPERSEDED)
 _VERBS = {
     records.Import: Verb.LOAD,
+    records.Holding: Verb.LOAD,
     records.Erasure: Verb.ERASE,
     records.Check: Verb.CHECK,
     records.Outcome: Verb.RECONSIDER,

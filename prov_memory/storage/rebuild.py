@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 
+from msgspec.structs import replace
+
+from prov_memory.belief.holdings import occupy
 from prov_memory.belief.replay import pass_time, replay_change
 from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model.names import code_of
 from prov_memory.model.progress import Progress, tracked
-from prov_memory.model.records import Entry
-from prov_memory.rdf import formats, iris, reading, trusty
+from prov_memory.model.records import Entry, Holding
+from prov_memory.rdf import formats, iris, reading, sealing, trusty
 from prov_memory.rdf.terms import Quad
 from prov_memory.storage import schema
 from prov_memory.storage.records import Row
@@ -20,16 +23,26 @@ from prov_memory.storage.tables import Tables
 def opened(row: Row) -> tuple[Entry, list[Quad]]:
     """The record in a row, if its bytes are still those that its code was made from."""
     try:
-        quads = list(formats.parse(row.trig))
-        nanopub = iris.nanopub_of(quads[0][3]) if quads else ""
+        found = list(formats.parse(row.trig))
+        nanopub = iris.nanopub_of(found[0][3]) if found else ""
+        quads = [quad for quad in found if iris.nanopub_of(quad[3]) == nanopub]
         entry = reading.entry_of(nanopub, quads) if quads and trusty.holds(quads, code_of(nanopub)) else None
         if entry is None or code_of(entry.iri) != row.code:
             raise InvalidInputError("its content does not match its hash")
+        _require_held(entry, [quad for quad in found if iris.nanopub_of(quad[3]) != nanopub])
         return entry, quads
     except InvalidInputError as error:
         raise StoreError(
             f"record {row.seq} ({row.code[:12]}) was altered: {error}; restore the ledger from a backup or an export"
         ) from None
+
+
+def _require_held(entry: Entry, others: list[Quad]) -> None:
+    """All else in a row must be the one nanopublication that its record holds."""
+    body = entry.body
+    expected = [replace(body, accepted=False)] if isinstance(body, Holding) and body.nanopub else []
+    if (others or expected) and [each.holding for each in sealing.unsealed(others)] != expected:
+        raise InvalidInputError("what it holds does not match its hash")
 
 
 def rebuild(tables: Tables, until: datetime | None = None, progress: Progress | None = None) -> None:
@@ -61,5 +74,6 @@ def _timed(records: Iterable[tuple[Row, Entry]]) -> Iterator[tuple[datetime, Row
 def _indexed(tables: Tables, now: datetime, steps: Iterable[tuple[datetime, Row, Entry]]) -> Iterator[Entry]:
     for _, row, entry in steps:
         tables.index(row.seq, entry, now)
+        occupy(tables, entry)
         if not row.held:
             yield entry

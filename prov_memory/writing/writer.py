@@ -8,11 +8,13 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from prov_memory.belief.fold import Fold
+from prov_memory.belief.holdings import holdings, retraction
 from prov_memory.belief.node import Node
 from prov_memory.belief.policy import Policy
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.claim import ClaimRef
-from prov_memory.model.enums import NoteRole
+from prov_memory.model.enums import EvidenceType, NoteRole
+from prov_memory.model.evidence import Reading
 from prov_memory.model.gate import Gate
 from prov_memory.model.names import CHANGE_PREFIX, id_of
 from prov_memory.model.records import (
@@ -22,6 +24,7 @@ from prov_memory.model.records import (
     Entry,
     Envelope,
     Erasure,
+    Holding,
     Justification,
     Note,
     Outcome,
@@ -33,6 +36,7 @@ from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
 from prov_memory.rdf.minting import Nanopub, mint
 from prov_memory.rdf.screening import require_nanopub_size, size_of
+from prov_memory.rdf.signatures import Signer
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.observe import Observed
@@ -43,10 +47,11 @@ _VALIDATED_TOGETHER = 100
 
 @dataclass(frozen=True)
 class Author:
-    """Who writes, and what they may read."""
+    """Who writes, what they may read, and the key that they sign with."""
 
     agent: str
     gate: Gate
+    signer: Signer | None = None
 
 
 THE_STORE = Author("prov-memory", Gate("", "prov-memory", None))
@@ -102,10 +107,19 @@ class Writer:
         self.fold.apply(entry)
         return entry.iri
 
+    def hold(self, body: Holding, trig: bytes) -> str:
+        """Write a holding, with the TriG of what it holds."""
+        entry = self._stored(body, None, trig)
+        self.fold.apply(entry)
+        return entry.iri
+
     def append(self, body: Body, scope: str | None = None) -> Entry:
         """Put a record in the ledger without applying it."""
+        return self._stored(body, scope, b"")
+
+    def _stored(self, body: Body, scope: str | None, beside: bytes) -> Entry:
         entry, quads = self.vet(body, scope)
-        self.tables.append(entry, formats.to_trig(quads), self.now, loaded=self.foreign)
+        self.tables.append(entry, formats.to_trig(quads) + beside, self.now, loaded=self.foreign)
         self._position += 1
         return entry
 
@@ -125,7 +139,7 @@ class Writer:
             origin=self._origin,
             nonce=secrets.token_urlsafe(12),  # or the hash of an erased record would confirm a guess at its content
         )
-        nanopub = mint(body, envelope, self._base)
+        nanopub = mint(body, envelope, self._base, author.signer)
         require_within_limits(body)
         require_nanopub_size(len(nanopub.quads), size_of(nanopub.quads))
         classes = [shacl.class_of(node.iri, node.claim.source) for node in self.fold.nodes(cited_claims(body))]
@@ -143,9 +157,23 @@ class Writer:
         """Write readings with their excerpts, and give their IRIs."""
         written = []
         for each in observed:
-            written.append(self.add(each.reading, scope))
+            written.append(self.add(self._held(each.reading, scope or self.scope), scope))
             self.note(written[-1], NoteRole.EXCERPT, each.excerpt, scope)
         return tuple(sorted(written))
+
+    def _held(self, reading: Reading, scope: str) -> Reading:
+        """Tie a document to the loaded nanopublication that it names, so that a retraction or an erasure reaches it."""
+        if reading.evidence_type is not EvidenceType.DOCUMENT or reading.holding:
+            return reading
+        seen = [each for each in holdings(self.tables, reading.locator) if self.reader.shows(each[0])]
+        if not seen:
+            return reading
+        entry, holding = max(reversed(seen), key=lambda each: each[0].envelope.scope == scope)
+        if not self.foreign and retraction(self.tables, entry.envelope.scope, reading.locator, holding.key):
+            raise InvalidInputError(
+                f"cannot cite {quoted(reading.locator, 200)}: it was retracted; cite another source"
+            )
+        return replace(reading, holding=entry.iri)
 
     def finish(self) -> None:
         """Refuse what the shapes refuse; then decide conflicts and settle all that the change reaches."""

@@ -5,12 +5,14 @@ python tests/formats/make_fixture.py
 
 import json
 import lzma
+import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
 from prov_memory import ALL_SCOPES, Doubt, File, Horizon, Memory, Message, Ref
+from prov_memory.exchange.keys import keygen
 from prov_memory.model.records import FORMAT
 
 HERE = Path(__file__).parent
@@ -62,6 +64,21 @@ def fill(memory, other):
     memory.resume(other.capsule())
 
 
+def signed_export(root, clock):
+    """Signed records that hold a foreign nanopublication, its retraction and a sealed one."""
+    sys.path.append(str(HERE.parent / "rdf"))
+    from publishing import exported, publish
+
+    keygen(key := root / "key")
+    with Memory(":memory:", key=key, clock=clock) as memory:
+        iri = publish(root / "one.nq", key=key)
+        memory.load(root / "one.nq", source="relayed")
+        for said in (f"ex:lab npx:retracts <{iri}>", "ex:fern pm:source pm:Human"):
+            publish(root / "next.nq", said, key)
+            memory.load(root / "next.nq")
+        return exported(memory)
+
+
 def main():
     seconds = count()
 
@@ -82,6 +99,7 @@ def main():
         files = {
             "ledger.sqlite": (root / "copy" / "ledger.sqlite").read_bytes(),
             "export.trig": (root / "export.trig").read_bytes(),
+            "signed.trig": signed_export(root, clock),
             "capsule.json": capsule.encode(),
             "beliefs.json": json.dumps(expected, indent=1).encode(),
         }

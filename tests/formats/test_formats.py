@@ -39,6 +39,13 @@ def test_an_export_restores(expected):
         assert as_json(memory) == expected
 
 
+def test_signed_records_and_holdings_restore(expected):
+    with Memory(":memory:") as memory:
+        memory.load("signed.trig")
+        assert [(claim.text, claim.status) for claim in memory.claims()] == [("fern grows in shade", "retracted")]
+        assert memory.verify().ok
+
+
 def test_a_capsule_resumes(expected):
     with Memory(":memory:") as memory:
         resumed = memory.resume("capsule.json")
@@ -47,5 +54,5 @@ def test_a_capsule_resumes(expected):
 
 
 def test_the_present_format_has_every_type_of_record():
-    export = lzma.decompress((HERE / str(FORMAT) / "export.trig.xz").read_bytes()).decode()
+    export = "".join(lzma.decompress(each.read_bytes()).decode() for each in (HERE / str(FORMAT)).glob("*.trig.xz"))
     assert [each.classes[0] for each in LAYOUTS.values() if f"hasNanopubType {each.classes[0]} " not in export] == []

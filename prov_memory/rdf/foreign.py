@@ -1,0 +1,112 @@
+"""Nanopublications that prov-memory did not write: finding them among quads, and the rules that each must meet."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from prov_memory.errors import InvalidInputError
+from prov_memory.model.records import Holding
+from prov_memory.model.text import one_line, quoted
+from prov_memory.rdf import signatures, trusty
+from prov_memory.rdf.datatypes import is_well_typed
+from prov_memory.rdf.screening import require_nanopub_size, size_of
+from prov_memory.rdf.terms import Literal, Quad, Term
+from prov_memory.rdf.vocab import term
+
+_PARTS = {"assertion": "np:hasAssertion", "provenance": "np:hasProvenance", "publication info": "np:hasPublicationInfo"}
+_LINKS = tuple(map(term, _PARTS.values()))
+_IS_ONE = (term("rdf:type"), term("np:Nanopublication"))
+
+
+class Foreign(NamedTuple):
+    """A nanopublication whose form, hash and signature are sound."""
+
+    iri: str
+    assertion: str
+    quads: list[Quad]
+    holding: Holding
+    """The record that would hold it."""
+
+
+def refusal(iri: str, cause: object) -> InvalidInputError:
+    """The error for one nanopublication."""
+    return InvalidInputError(f"nanopublication {one_line(iri)[:200]} is refused: {cause}")
+
+
+def nanopubs_in(quads: Iterable[Quad]) -> Iterator[Foreign]:
+    """The nanopublications that some quads make up. Raises unless each is sound and no graph is left over."""
+    graphs: dict[str, list[Quad]] = {}
+    for quad in dict.fromkeys(quads):
+        graphs.setdefault(quad[3], []).append(quad)
+    typed = [(s, g) for some in graphs.values() for s, p, o, g in some if (p, o) == _IS_ONE]
+    heads = {head for _, head in typed}
+    parts = {o for head in heads for _, p, o, _ in graphs[head] if p in _LINKS and o != head}
+    owners: dict[str, str] = {}
+    for iri, head in typed:
+        if head not in parts:  # an assertion may well speak of other nanopublications
+            try:
+                found = _checked(iri, head, graphs)
+                for name in (iri, *found.holding.graphs):
+                    if name in owners:
+                        raise InvalidInputError(f"it shares the name {quoted(name, 200)} with another in the file")
+                    owners[name] = iri
+            except InvalidInputError as error:
+                raise refusal(iri, error) from None
+            yield found
+    for name, some in graphs.items():
+        if name not in owners or owners[name] == name:
+            if near := [iri for iri in owners.values() if some[0][3].startswith(iri)]:
+                raise refusal(max(near, key=len), f"its head does not name the graph {quoted(name, 200)}")
+            raise InvalidInputError(
+                f"the graph {quoted(name, 200)} is in no nanopublication: no np:Nanopublication's head names it"
+            )
+
+
+def _checked(iri: str, head: str, graphs: dict[str, list[Quad]]) -> Foreign:
+    names = [head, *(_linked(iri, link, graphs[head]) for link in _PARTS.values())]
+    _, assertion, provenance, pubinfo = names
+    if len({iri, *names}) != 5:
+        raise InvalidInputError("it and its four graphs need five different IRIs")
+    code = trusty.code_in(iri)
+    for part, name in zip(("head", *_PARTS), names, strict=True):
+        if not name.startswith(iri):
+            raise InvalidInputError(f"the IRI of its {part} graph does not start with its own")
+        if name not in graphs:
+            raise InvalidInputError(f"its {part} graph is empty")
+        if not code and trusty.CODE.search(name):
+            raise InvalidInputError(f"it has no hash, yet its {part} graph is named as if by one")
+    if not any(assertion in (s, o) for s, _, o, _ in graphs[provenance]):
+        raise InvalidInputError("its provenance says nothing about its assertion")
+    if not any(iri in (s, o) for s, _, o, _ in graphs[pubinfo]):
+        raise InvalidInputError("its publication info says nothing about it")
+    quads = [quad for name in names for quad in graphs[name]]
+    require_nanopub_size(len(quads), size_of(quads))
+    for _, _, value, graph in quads:
+        # What is published under a hash can never be mended, so a slip in its metadata does not cost its assertion.
+        _require_sound(value, typed=graph == assertion or not code)
+    if code and not trusty.holds(quads, code):
+        raise InvalidInputError("its content does not match its hash, so it was altered or cut short")
+    retracted = {o for _, p, o, _ in graphs[assertion] if p == term("npx:retracts") and isinstance(o, str)}
+    holding = Holding(
+        nanopub=iri,
+        graphs=tuple(sorted(names)),
+        digest=trusty.code(quads),
+        key=signatures.checked_key(quads, iri, pubinfo),
+        retracts=tuple(sorted(retracted)),
+    )
+    return Foreign(iri, assertion, quads, holding)
+
+
+def _linked(iri: str, link: str, head: list[Quad]) -> str:
+    found = [o for s, p, o, _ in head if (s, p) == (iri, term(link))]
+    if len(found) != 1 or not isinstance(found[0], str):
+        raise InvalidInputError(f"its head needs exactly one {link}, with a graph's IRI")
+    return found[0]
+
+
+def _require_sound(value: Term, *, typed: bool) -> None:
+    if not isinstance(value, Literal):
+        return
+    if value.datatype == term("rdf:dirLangString"):
+        raise InvalidInputError(f"the literal {quoted(value.lexical)} has a direction, which no Trusty URI can cover")
+    if (typed and not is_well_typed(value)) or (value.datatype == term("rdf:langString") and not value.language):
+        raise InvalidInputError(f"the literal {quoted(value.lexical)} is not a valid {value.datatype}")
