@@ -38,11 +38,6 @@ def unpack(given: object) -> Unpacked:
         given = given.to_dict()
     if isinstance(given, os.PathLike) or (isinstance(given, str) and _names_a_file(given)):
         given = _contents(path_of(given))
-    return unpack_text(given)
-
-
-def unpack_text(given: object) -> Unpacked:
-    """Read a capsule's dict or JSON, or free text. It opens no file."""
     if isinstance(given, str):
         if len(given) > limits.CAPSULE:
             raise InvalidInputError(f"the hand-over has more than {limits.CAPSULE:,} characters; use export and load")

@@ -16,7 +16,7 @@ from prov_memory.model.draft import flag, known_keys
 from prov_memory.model.text import quoted
 from prov_memory.server import calls, schemas
 from prov_memory.server.access import Caller, Scoped
-from prov_memory.server.media import content_type
+from prov_memory.server.media import DATASET_FORMATS, content_type
 from prov_memory.server.replies import as_json
 from prov_memory.server.schemas import Schema
 from prov_memory.writing.remote import ForbiddenError
@@ -25,7 +25,16 @@ Call = Callable[..., object]
 
 _READS: tuple[Call, ...] = (
     *(calls.session, calls.scopes, Memory.recall, Memory.get, calls.claims, calls.changes),
-    *(Memory.why, Memory.dependents, Memory.history, Memory.conflicts, Memory.capsule, Memory.audit, calls.queries),
+    *(
+        Memory.why,
+        Memory.dependents,
+        Memory.history,
+        Memory.conflicts,
+        Memory.capsule,
+        Memory.audit,
+        calls.queries,
+        calls.export,
+    ),
 )
 _PREVIEWED: tuple[Call, ...] = (
     *(Memory.remember, calls.remember_many, Memory.summarize),
@@ -55,6 +64,8 @@ class _Operation:
         summary, _, description = (inspect.getdoc(self._call) or "").partition("\n\n")
         replies = {status: _content(schemas.reference("Error"), text) for status, text in _ERRORS.items()}
         described: dict[str, Any] = {"responses": {"200": _content(schemas.result(self._call), "Done."), **replies}}
+        if self._call is calls.export:
+            described["responses"]["200"]["content"] = {media: {} for media in DATASET_FORMATS.values()}
         if method == "GET":
             described["parameters"] = [self._parameter(name) for name in self._keywords]
         else:
@@ -68,6 +79,7 @@ class _Operation:
             summary=summary,
             description=description or summary,
             tags=[tag],
+            response_class=Response,
             openapi_extra=described,
         )
 
@@ -100,7 +112,8 @@ class _Operation:
             raise InvalidInputError(f"{self._name} needs {' and '.join(missing)}")
 
     def _done(self, memory: Caller, given: dict[str, Any]) -> Response:
-        return as_json(self._call(memory, **given))
+        result = self._call(memory, **given)
+        return result if isinstance(result, Response) else as_json(result)
 
 
 async def json_body(request: Request) -> dict[str, Any]:

@@ -18,6 +18,7 @@ with needing("server", "the HTTP server"):
     from fastapi.exceptions import RequestValidationError
     from fastapi.staticfiles import StaticFiles
     from starlette.exceptions import HTTPException
+    from starlette.requests import ClientDisconnect
     from starlette.routing import Route
 
 from prov_memory.server import api, linked_data, manual, mcp_http, page, schemas, sparql, tokens
@@ -62,7 +63,7 @@ def create_app(
     app.state.memory, app.state.require_token = memory, require_token or bool(hosts)
     app.state.queries = sparql.Runner(seconds(timeout_s))
     app.add_middleware(Guard, hosts=hosts)
-    for kind in (ProvMemoryError, HTTPException, Exception):
+    for kind in (ProvMemoryError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, failure)
     app.add_exception_handler(RequestValidationError, _invalid)
     for router in (api.router, sparql.router, linked_data.router, manual.router):

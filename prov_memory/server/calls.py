@@ -1,27 +1,38 @@
 """The calls whose form over HTTP is not that of `Memory`: they are paged, or must not be given a path."""
 
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, Unpack
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, Literal, Unpack
+
+from fastapi.responses import StreamingResponse
 
 from prov_memory.errors import InvalidInputError
-from prov_memory.handover import resuming
-from prov_memory.handover.unpacking import unpack_text
+from prov_memory.ingest import capture
 from prov_memory.ingest.claim_fields import many_claims
 from prov_memory.ingest.report import IngestReport
+from prov_memory.ingest.transcript import read_transcript
+from prov_memory.ingest.turns import Part, Turn, Written
 from prov_memory.model.answers import Change
 from prov_memory.model.capsule import Resumption
 from prov_memory.model.claim import Claim
+from prov_memory.model.draft import flag
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Filters
 from prov_memory.model.library import Query
 from prov_memory.model.result import Listing, Result
-from prov_memory.rdf import resources
+from prov_memory.model.text import digest
+from prov_memory.rdf import formats, resources
 from prov_memory.recall.search import positive
 from prov_memory.server.access import Caller
+from prov_memory.server.media import DATASET_FORMATS
 
 PAGE, LARGEST_PAGE = 100, 1_000
+
+_CHUNK = 2**20
 
 
 @dataclass(frozen=True)
@@ -121,10 +132,43 @@ def ingest(
     """Capture a transcript or import another memory's export, all or none. You need every class that it has."""
     if not isinstance(messages, list | dict):  # a string would be read as a path
         raise InvalidInputError("messages must be the transcript itself, as a list or an object; no file is read")
-    memory.rights.require_writing()
-    return memory.ingest(messages, format=format, conversation=conversation, user_is_human=user_is_human)
+    parts, human = read_transcript(messages, format), flag(user_is_human, "user_is_human")
+    if not memory.rights.files:
+        parts = (_elsewhere(part, memory.scope) for part in parts)
+    return capture.ingest(memory._session, parts, conversation, user_is_human=human, progress=None)
+
+
+def _elsewhere(part: Part, scope: str) -> Part:
+    """The files that agents wrote are noted store-wide. This caller's are not the project's, so they are renamed."""
+
+    def renamed(paths: Iterable[str]) -> tuple[str, ...]:
+        return tuple(digest(scope, os.path.normpath(path)) for path in paths)
+
+    if isinstance(part, Written):
+        return replace(part, paths=renamed(part.paths))
+    return replace(part, shows=renamed(part.shows)) if isinstance(part, Turn) else part
 
 
 def resume(memory: Caller, capsule: dict[str, Any] | str) -> Resumption:
     """Take up a hand-over: a capsule, or free text. A string is never read as a path."""
-    return resuming.resume(memory._session, unpack_text(capsule))
+    return memory.resume(capsule + "\n" if isinstance(capsule, str) else capsule)  # no path has a line break
+
+
+def export(
+    memory: Caller,
+    format: Literal["trig", "nquads", "jsonld"] = "trig",
+    state: bool = False,
+    **filters: Unpack[Filters],
+) -> StreamingResponse:
+    """The nanopublications that you may see, as a document. `state` adds the store's view as the default graph."""
+    name = formats.format_of(None, format)
+    with ExitStack() as opened:  # written out first, so that a slow client holds no snapshot open
+        file = opened.enter_context(SpooledTemporaryFile(_CHUNK))
+        memory.export(file, format=name, state=flag(state, "state"), **filters)
+        file.seek(0)
+        return StreamingResponse(_chunks(file, opened.pop_all()), media_type=DATASET_FORMATS.get(name))
+
+
+def _chunks(file: IO[bytes], opened: ExitStack) -> Iterator[bytes]:
+    with opened:
+        yield from iter(lambda: file.read(_CHUNK), b"")

@@ -11,9 +11,7 @@ from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, resources
 from prov_memory.rdf.results import RDF_FORMATS
 from prov_memory.server.access import Scoped
-from prov_memory.server.media import document, negotiated
-
-DATASET_FORMATS = {"trig": "application/trig", "nquads": "application/n-quads", "jsonld": "application/ld+json"}
+from prov_memory.server.media import DATASET_FORMATS, document, negotiated
 
 _EXTENSIONS = {"nq": "nquads", "ttl": "turtle", "nt": "ntriples", "rdf": "rdfxml"}
 

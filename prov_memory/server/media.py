@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from fastapi import HTTPException, Request, Response
 
+DATASET_FORMATS = {"trig": "application/trig", "nquads": "application/n-quads", "jsonld": "application/ld+json"}
+
 _OLDER_NAMES = {
     "application/sparql-results+json": ("application/json",),
     "application/sparql-results+xml": ("application/xml",),

@@ -5,11 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.enums import EvidenceType, Source
 from prov_memory.model.evidence import Command, Commit, Directory, Evidence, File, Reading, Symbol
 from prov_memory.model.names import name_key
-from prov_memory.model.records import Body, Entry, Revision, Rule, Statement
+from prov_memory.model.records import Addendum, Body, Check, Entry, Justification, Revision, Rule, Statement
 from prov_memory.model.text import quoted
 from prov_memory.rdf.minting import Nanopub
 from prov_memory.receipts.disk import Project
@@ -128,18 +129,26 @@ class _BoundWriter(Writer):
     def vet(self, body: Body, scope: str | None = None) -> Nanopub:
         """A repeat is vetted too, so it cannot add to a claim of a class that the caller may not write."""
         rights = self._rights
-        if isinstance(body, Statement | Revision | Rule):
-            if body.source not in rights.classes:
-                allowed = ", ".join(each for each in Source if each in rights.classes)
-                raise ForbiddenError(f"{self.place}this token may not write as {body.source}; it may use: {allowed}")
-            if not (rights.any_author or self._is_own(body)):
-                raise ForbiddenError(
-                    f"{self.place}this token may not write in the name of {quoted(body.by)}; leave out by, or ask "
-                    "for a token with --any-author"
-                )
+        for source in set(self._classes_of(body)) - rights.classes:
+            allowed = ", ".join(each for each in Source if each in rights.classes)
+            raise ForbiddenError(f"{self.place}this token may not write as {source}; it may use: {allowed}")
+        if isinstance(body, Statement | Revision | Rule) and not (rights.any_author or self._is_own(body)):
+            raise ForbiddenError(
+                f"{self.place}this token may not write in the name of {quoted(body.by)}; leave out by, or ask "
+                "for a token with --any-author"
+            )
         if isinstance(body, Statement) and rights.scopes is not None and (scope or self.scope) not in rights.scopes:
             raise ForbiddenError(f"you may not write to scope {quoted(scope)}")
         return super().vet(body, scope)
+
+    def _classes_of(self, body: Body) -> list[Source]:
+        """The classes in whose voice a record speaks. What the store finds or decides itself has none."""
+        if isinstance(body, Statement | Revision | Rule):
+            return [body.source]
+        claims = [body.claim] if isinstance(body, Addendum | Justification) else []
+        if isinstance(body, Check) and self.foreign:  # only a hand-over says that the receipt has moved
+            claims = [claim for iri in body.evidence for claim in self.tables.linked(iri, Link.EVIDENCE)]
+        return [node.claim.source for node in self.fold.nodes(claims)]
 
     def _admit(self, reading: Reading) -> None:
         """A hand-over brings readings that nobody has looked at, and that a check will."""

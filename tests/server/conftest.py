@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 
-from prov_memory import Memory
+from prov_memory import Memory, Source
+from prov_memory.server import tokens
 
 uvicorn = pytest.importorskip("uvicorn", reason="needs the server extra")
 
@@ -73,3 +74,15 @@ def connect():
 @pytest.fixture
 def client(served, connect):
     return connect(served)
+
+
+@pytest.fixture
+def bearer(served):
+    """`bearer(*classes, **grant)` makes a token, by default bob's for the default scope, and gives its header."""
+
+    def header(*classes, **grant):
+        grant = {"principal": "bob", "agent": "bot", "scopes": ("default",), **grant}
+        secret, _ = tokens.create(served, tokens.Grant(classes=tuple(map(Source, classes)), **grant))
+        return {"Authorization": f"Bearer {secret}"}
+
+    return header

@@ -1,4 +1,10 @@
+import itertools
+import json
+import re
+
 import pytest
+
+from prov_memory.handle.verbs import Verbs
 
 
 def post(client, name, **keywords):
@@ -54,3 +60,85 @@ def test_openapi_describes_the_calls(client):
     assert {"claim", "source", "reason", "evidence", "preview"} <= set(body["properties"])
     assert body["required"] == ["claim"]
     assert "status" in document["components"]["schemas"]["Claim"]["properties"]
+    for path in document["paths"]:
+        assert f" {path}</code>" in client.get("/docs").text
+    assert set(re.findall(r"#/components/schemas/(\w+)", json.dumps(document))) <= set(
+        document["components"]["schemas"]
+    )
+
+
+def test_every_verb_is_served_with_a_preview(client, served):
+    one, other = (served.remember(f"It is {n}.", source="human", subject="s", predicate="p", value=n) for n in (1, 2))
+    promise = served.remember("I will call.", source="human", kind="commitment")
+    asked = {
+        "correct": {"claim": one.id, "text": "It is s2.", "value": {"name": "s2"}},
+        "supersede": {"claim": one.id, "text": "It is 3.", "horizon": {"condition": "calm"}},
+        "retract": {"claim": one.id, "evidence": {"type": "message", "text": "No."}},
+        "narrow": {"claim": one.id, "context": "staging"},
+        "confirm": {"claim": promise.id},
+        "fulfil": {"claim": promise.id},
+        "split": {"subject": "s", "into": {"t": [one.id]}},
+        "merge": {"subjects": ["s"], "into": "t"},
+        "resolve": {"conflict": served.conflicts()[0].id, "keep": other.id},
+        "revert": {"change": served.trust("carol", source="human").id},
+        "feedback": {"claim": one.id, "problem": "unsupported"},
+        "declare": {"predicate": "p", "many": True},
+        "trust": {"by": "dave", "rank": 2},
+    }
+    assert set(asked) == {name for name in vars(Verbs) if not name.startswith("_")}
+    before = list(served.changes())
+    for verb, keywords in asked.items():
+        assert post(client, verb, **keywords, source="human", reason="because", preview=True)["applied"]
+    assert list(served.changes()) == before
+
+
+def test_transcripts_capsules_and_exports_go_in_the_body(client, served, tmp_path):
+    report = post(client, "ingest", messages=[{"role": "user", "content": "Use tabs."}], user_is_human=True)
+    assert report["claims"][0]["source"] == "human"
+    assert post(client, "resume", capsule=client.get("/api/capsule").json())["claims"][0]["text"] == "Use tabs."
+    assert len(post(client, "remember_many", claims=[{"text": "Hm.", "source": "model"}])["items"]) == 1
+    served.export(tmp_path / "all.nq", sources="human")
+    assert client.get("/api/export?format=nquads&sources=human").content == (tmp_path / "all.nq").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("status", "method", "path", "body", "message"),
+    [
+        (404, "GET", "get?claim=RAaaaaaaaaaa", None, "there is no claim"),
+        (400, "GET", "get", None, "get needs claim"),
+        (400, "GET", "recall?limit=many", None, "limit"),
+        (400, "GET", "recall?colour=red", None, "is not an argument of recall"),
+        (400, "GET", "claims?limit=5000", None, "at most 1,000"),
+        (400, "POST", "remember", '{"text": "x"}', "source"),
+        (400, "POST", "remember", '{"text": ', "not JSON"),
+        (400, "POST", "remember", "[" * 100_000, "nests too deeply"),
+        (400, "POST", "remember", "[]", "JSON object"),
+        (400, "POST", "ingest", '{"messages": [], "preview": true}', "not an argument"),
+        (405, "GET", "remember", None, "Not Allowed"),
+        *((404, "POST", name, "{}", "Not Found") for name in ("allow", "load", "backup", "prune", "sync", "distill")),
+    ],
+    ids=lambda each: str(each)[:20],
+)
+def test_errors_have_a_status_and_a_message(client, status, method, path, body, message):
+    reply = client.request(method, f"/api/{path}", content=body, headers={"Content-Type": "application/json"})
+    assert reply.status_code == status and message in reply.json()["error"]
+
+
+def test_no_odd_argument_makes_the_server_fail(client, served):
+    claim = served.remember("It is 1.", source="human", subject="s", predicate="p", value=1).id
+    usual = {"claim": claim, "claims": [claim], "source": "model", "reason": "r", "preview": True, "messages": []}
+    odd = itertools.cycle(
+        [None, True, -1, 1e308, "", "\ud800\0", [[]], [None], {"type": "file", "path": 1}, {"": {}}, "x"]
+    )
+    for path, operations in client.get("/openapi.json").json()["paths"].items():
+        for method, operation in operations.items() if path.startswith("/api/") else ():
+            body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
+            names = [*body.get("properties", ()), *(each["name"] for each in operation["parameters"])]
+            given = dict.fromkeys(body.get("required", ()), "x") | {k: v for k, v in usual.items() if k in names}
+            for name in names:
+                if method == "get":
+                    reply = client.get(path, params=given | {name: json.dumps(next(odd))})
+                else:
+                    content = json.dumps(given | {name: next(odd)})
+                    reply = client.post(path, content=content, headers={"Content-Type": "application/json"})
+                assert reply.status_code < 500, (path, name)
