@@ -1,0 +1,175 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prov_memory import Memory
+from prov_memory.model.differences import PAIRS_A_FRAME, differences
+from prov_memory.recall import suggestions as suggesting
+
+OLD, NEW = "The API listens on 8080.", "The API listens on 9090."
+
+
+def suggested(memory):
+    with memory._session.reading() as reader:
+        return [(older.claim.text, newer.claim.text, what) for older, newer, what in suggesting.suggestions(reader)]
+
+
+def note(memory, *texts, **fields):
+    return [memory.remember(text, **{"source": "human"} | fields) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "difference"),
+    [
+        (OLD, "I think the API is listening on port 9090", "8080 or 9090"),
+        ("Logs are kept for ninety days.", "We retain logs for 2 weeks.", "ninety days or 2 weeks"),
+        ("The app needs Python 3.1.", "The app requires Python 3.10.", "3.1 or 3.10"),
+        ("The launch is on 2027-02-10.", "Launch is scheduled for 17 February.", "2027-02-10 or 17 February"),
+        ("Standup is at 9:30.", "The standup is at 9:30pm. The retro is at 4. Standup is at 10.", "9:30 or 10"),
+        ("Bins are collected on Tuesday.", "The bins get collected on Thursdays.", "Tuesday or Thursdays"),
+        ("Delivery takes a week.", "Delivery takes two days.", "a week or two days"),
+        ("Alice lives in Berlin.", "Alice probably lives in New York.", "Berlin or New York"),
+        ("Chen maintains the parser.", "The parser is maintained by Rosa.", "Chen or Rosa"),
+        ("The entry point is src/index.ts.", "Entry point: `src/main.ts`", "src/index.ts or src/main.ts"),
+        ("We use ruff for linting.", "Use flake8 for linting.", "ruff or flake8"),
+        ("The theme is dark.", "The theme is light.", "dark or light"),
+        ("The SDK supports streaming.", "Streaming isn’t supported by the SDK.", "supports or not supported"),
+        ("Use mocks in unit tests.", "Don't use mocks in unit tests.", "Use or not use"),
+        ("Is vegetarian", "Is not vegetarian", "vegetarian or not vegetarian"),
+        (f"Logs live in /{'a' * 50}/old", f"Logs live in /{'a' * 50}/new", "…aaaaaaaaa/old or …aaaaaaaaa/new"),
+        ("Tracing is on by default.", "By default, tracing is disabled.", "enabled or disabled"),
+        ("Always rebase.  Always sign commits.", "Never sign commits.", "sign or never sign"),
+    ],
+)
+def test_a_different_value_or_a_negation_is_suggested(memory, older, newer, difference):
+    note(memory, older, newer)
+    assert suggested(memory) == [(older, newer, difference)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Alice lives in Berlin.", "Bob lives in Oslo."),
+        ("Worker 1 has 8 GB.", "Worker 2 has 16 GB."),
+        ("Worker 1 is idle.", "Worker 2 is idle."),
+        ("The pool size is 5 in staging.", "The pool size is 50 in production."),
+        ("The pool size is 5.", "The pool size is 50 in production."),
+        ("The public bucket is encrypted.", "The private bucket is encrypted."),
+        ("Sam likes tea.", "Sam likes jazz."),
+        ("Sam has a meeting at 3pm.", "Sam has a meeting at 5pm."),
+        ("Sam likes tea.", "Sam likes coffee."),
+        ("The library supports Python 3.11.", "The library supports Python 3.12."),
+        ("The benchmark finished in 41 seconds.", "The benchmark finished in 38 seconds."),
+        ("Does the API listen on 8080?", NEW),
+        ("It listens on 8080.", "It listens on 9090."),
+        ("The TTL is 3,600 seconds.", "The TTL is one hour."),
+        ("The exam is on 2027-05-03.", "The exam is in May."),
+        ("Dinner is at 7:30 pm.", "Dinner is at 19:30."),
+        ("Caching is off.", "Caching is not enabled."),
+        ("The retro is not on Monday.", "The retro is not on Friday."),
+        ("The gateway calls the ledger.", "The ledger does not call the gateway."),
+    ],
+)
+def test_notes_that_can_both_be_true_are_left_alone(memory, texts):
+    note(memory, *texts)
+    assert suggested(memory) == []
+
+
+def test_a_suggestion_changes_nothing_and_ends_with_either_note(memory):
+    claims = note(memory, OLD, NEW)
+    assert suggested(memory)
+    assert [memory.get(claim).status for claim in claims] == ["active", "active"]
+    assert not memory.conflicts()
+    memory.retract(claims[0], source="human", reason="it moved")
+    assert suggested(memory) == []
+
+
+def test_a_person_dismisses_a_suggestion_by_confirming_both(memory):
+    older, newer = note(memory, OLD, NEW, source="model")
+    memory.confirm(older, source="human")
+    assert suggested(memory)
+    memory.confirm(newer, source="human")
+    assert suggested(memory) == []
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "expected"),
+    [
+        ({"context": "staging"}, {"context": "production"}, 0),
+        ({"context": "staging"}, {}, 0),
+        ({"context": "staging"}, {"context": "Staging"}, 1),
+        ({"subject": "shop"}, {"subject": "blog"}, 0),
+        ({"subject": "shop"}, {}, 1),
+        ({"valid_until": "2027-01-01"}, {"valid_from": "2027-01-01"}, 0),
+        ({"valid_until": "2027-01-02"}, {"valid_from": "2027-01-01"}, 1),
+        ({"subject": "api", "predicate": "port", "value": 1}, {"subject": "api", "predicate": "port", "value": 2}, 0),
+        ({"subject": "api", "predicate": "port", "value": 8080}, {}, 1),
+    ],
+)
+def test_fields_tell_notes_apart(memory, older, newer, expected):
+    note(memory, OLD, **older)
+    note(memory, NEW, **newer)
+    assert len(suggested(memory)) == expected
+
+
+def test_a_declared_conflict_is_not_suggested_again(memory):
+    note(memory, NEW, contradicts=note(memory, OLD))
+    assert memory.conflicts()
+    assert suggested(memory) == []
+
+
+def test_a_note_is_not_set_against_what_it_rests_on(memory):
+    step = note(memory, "A proxy adds 1010 to each port.", source="model", derived_from=note(memory, OLD))
+    note(memory, NEW, source="model", derived_from=step)
+    assert suggested(memory) == []
+
+
+def test_i_is_whoever_spoke(memory):
+    note(memory, "I live in Berlin.", by="ann")
+    note(memory, "I live in Oslo.", by="bob")
+    note(memory, "I live in Rome.", by="ann")
+    assert suggested(memory) == [("I live in Berlin.", "I live in Rome.", "Berlin or Rome")]
+
+
+def test_captures_are_left_out(memory):
+    note(memory, OLD)
+    turns = [{"role": role, "content": NEW} for role in ("user", "assistant", "tool")]
+    assert len(memory.ingest(turns, user_is_human=True).claims) == 3
+    assert suggested(memory) == []
+
+
+def test_pairs_stay_within_a_scope_that_the_reader_sees(tmp_path):
+    with Memory(tmp_path / "store", scope="a") as a, Memory(tmp_path / "store", scope="b", reads=["a"]) as b:
+        note(a, OLD)
+        note(b, NEW)
+        assert suggested(b) == []
+        note(b, OLD)
+        assert suggested(b) == [(NEW, OLD, "9090 or 8080")]
+        assert suggested(a) == []
+
+
+def test_a_series_does_not_crowd_out_the_rest(memory):
+    series = [f"The queue holds {number} jobs." for number in range(100)]
+    memory.remember_many([{"text": text, "source": "human"} for text in (OLD, NEW, *series)])
+    found = suggested(memory)
+    assert found[0] == (series[-2], series[-1], "98 or 99")
+    assert found[PAIRS_A_FRAME:] == [(OLD, NEW, "8080 or 9090")]
+
+
+def test_the_newest_are_kept_within_the_bounds(memory, monkeypatch):
+    note(memory, *(f"Worker {worker} has {size} GB." for worker in range(4) for size in (8, 16)))
+    monkeypatch.setattr(suggesting, "MOST_NOTES", 7)
+    assert [older[:8] for older, _, _ in suggested(memory)] == ["Worker 3", "Worker 2", "Worker 1"]
+    monkeypatch.setattr(suggesting, "MOST_SUGGESTIONS", 1)
+    assert [older[:8] for older, _, _ in suggested(memory)] == ["Worker 3"]
+
+
+PIECES = """the API is not has use at on for every 0 days 3.1 v2 May 9pm a week un non- Chen 's : `x` ` " ` ./ / $ , -
+    ٣ ² İ ſix dark owns by disabled prefers"""
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=3)).map(" ".join), max_size=6))
+def test_any_text_can_be_compared(texts):
+    for earlier, later, phrase in differences(texts):
+        assert earlier < later
+        assert "\n" not in phrase
