@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from prov_memory.errors import NotFoundError
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import Kind, Problem, Source, Status, member
+from prov_memory.model.enums import Kind, Problem, Source, Status, Verb, member
 from prov_memory.model.filters import Filters
 from prov_memory.model.times import optional_instant
 from prov_memory.server import calls
@@ -20,19 +20,21 @@ from prov_memory.writing.feedback import _TAKES
 
 _PREMISES, _DEPENDENTS = 30, 12  # the most that a graph draws
 _ENDED = (Status.ERASED, Status.CORRECTED, Status.RETRACTED, Status.SUPERSEDED)
+_FINAL = (Verb.REMEMBER, Verb.CHECK, Verb.LOAD, Verb.ERASE)
 
 router = APIRouter()
 
 
 @router.get("/terms")
 def terms(memory: Scoped) -> Response:
-    """The choices in the page's forms, and the statuses for which it offers no verb."""
+    """The choices in the page's forms, and the statuses and events for which it offers no button."""
     return as_json(
         {
             "sources": list(Source),
             "kinds": [kind for kind in Kind if kind is not Kind.CONFLICT],
             "statuses": list(reversed(Status)),
             "ended": _ENDED,
+            "final": _FINAL,
             "problems": {problem: _TAKES.get(problem, ()) for problem in Problem},
         }
     )

@@ -35,7 +35,9 @@ export const keep = (conflict, claim) => button("Keep this one", () => ask({
   given: { conflict: conflict.id, keep: claim.id },
 }), ".primary");
 
-export const undo = (event, text, style) => button(text, () => ask({
+const isRevertible = ({ id, verb }) => id && !store.terms.final.includes(verb);
+
+export const undo = (event, text, style) => isRevertible(event) && button(text, () => ask({
   verb: "revert", title: event.applied ? `Undo: ${event.verb}` : "Dismiss the challenge", done: text, about: event.claim,
   lead: "It stays in the history, and no longer counts.",
   given: { change: event.id },

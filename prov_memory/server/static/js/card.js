@@ -35,6 +35,6 @@ export const notes = (claim) =>
 
 /** `extras` go under the claim. With `brief`, the cause of its status is left to what surrounds it. */
 export function card(claim, { extras, brief } = {}) {
-  const text = h("a.text", { href: claimLink(claim.id), dir: "auto" }, clipped(claim.text || "(erased)", LONGEST));
+  const text = h("a.text", { href: claimLink(claim.id), dir: "auto" }, clipped(claim.text, LONGEST));
   return h(`article.claim.${claim.source}`, badges(claim), h("div.body", text, !brief && cause(claim), notes(claim), extras));
 }

@@ -16,7 +16,7 @@ export async function claim({ id }) {
   const found = await get(id ?? "", asOf());
   const head = h(`header.claim-head.${found.source}`,
     badges(found),
-    h(found.text.length > LONG ? "h1.long" : "h1", { dir: "auto" }, found.text || "(erased)"),
+    h(found.text.length > LONG ? "h1.long" : "h1", { dir: "auto" }, found.text),
     cause(found),
     notes(found),
     actions(found, found.status === "disputed" && h("a.button", { href: link("inbox") }, "Resolve in the inbox")));
@@ -40,19 +40,22 @@ function section(title, work) {
 }
 
 async function drawn(found, { premises, dependents, left_out }) {
-  if (!premises.length && !dependents.length && !found.evidence.length) {
+  if (!found.derived_from.length && !dependents.length && !found.evidence.length) {
     return h("p.empty", "It rests on no other claim, and none rests on it.");
   }
-  const rest = left_out ? ` ${counted(left_out, "further claim")} not drawn: open a claim to follow the trail.` : "";
+  const hidden = !left_out && found.derived_from.some((id) => !premises.some((premise) => premise.id === id));
   return [
     await lineage(found, [...premises, ...dependents]),
-    h("p.hint", `Arrows lead from evidence and premises to what rests on them.${rest}`),
+    h("p.hint", "Arrows lead from evidence and premises to what rests on them.",
+      left_out > 0 && ` ${counted(left_out, "further claim")} not drawn: open a claim to follow the trail.`,
+      hidden && " It also rests on a premise outside your view."),
   ];
 }
 
 function evidence(found, { premises }) {
   const receipts = [found, ...premises].flatMap((each) => each.evidence.map((one) => receipt(one, each !== found && each)));
-  return receipts.length ? receipts : h("p.empty", `No evidence is cited. This is ${CLASSES[found.source]}.`);
+  if (receipts.length) return receipts;
+  return h("p.empty", `It cites no evidence${found.derived_from.length ? ", nor does any premise drawn above" : ""}.`);
 }
 
 function receipt({ label, type, state, excerpt, locator, observed_at, branch, fingerprint }, through) {
@@ -69,7 +72,7 @@ function event(each, found) {
   return h("div.event",
     h("a.when", { href: claimLink(each.claim.id, { as_of: each.at }), title: "See it as it stood then" }, minute(each.at)),
     h("div.deed", h("b", deed), each.by && h("span", `by ${each.by}`), each.source && classBadge(each.source),
-      statusBadge(each.status), each.id && each.verb !== "remember" && undo(each, "Undo", ".quiet")),
+      statusBadge(each.status), undo(each, "Undo", ".quiet")),
     each.reason && h("p.cause", each.by ? `“${each.reason}”` : linked(each.reason)),
     each.claim.id !== found.id && card(each.claim, { brief: true }));
 }

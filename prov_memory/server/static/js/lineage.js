@@ -46,7 +46,7 @@ const claimNode = (claim, isFocus) =>
   h(`a.node.${claim.source}`,
     { href: claimLink(claim.id), title: `${claim.label} ${clipped(claim.text, 400)}`, "aria-current": isFocus && "true" },
     h("span.badges", classBadge(claim.source), statusBadge(claim.status)),
-    h("span.words", { dir: "auto" }, clipped(claim.text || "(erased)", 120)));
+    h("span.words", { dir: "auto" }, clipped(claim.text, 120)));
 
 const evidenceNode = (receipt, claim) =>
   h(`a.source.${receipt.state}`, { href: claimLink(claim.id), title: receipt.excerpt ?? receipt.label },
