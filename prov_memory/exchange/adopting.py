@@ -45,9 +45,7 @@ def adopt(
         sealed += not same and must_seal(tables, nanopub)
         holder = same[0] if same else writer.hold(body, kept(tables, nanopub))
         held.append((nanopub, holder, not same))
-    waiting = {
-        name for name in {name for each, _, _ in held for name in each.holding.retracts} if _retract(writer, name)
-    }
+    waiting = {name for name in {name for each, _, _ in held for name in each.holding.retracts} if honour(writer, name)}
     claims = {_claim(writer, nanopub, holder, source) for nanopub, holder, _ in held if source} - {None}
     new = [nanopub for nanopub, _, is_new in held if is_new]
     idle = sum(not accept and not waiting.isdisjoint(nanopub.holding.retracts) for nanopub in new)
@@ -85,7 +83,7 @@ def _resting_on(writer: Writer, readings: Sequence[str]) -> list[Node]:
     return writer.fold.nodes(dict.fromkeys(c for iri in readings for c in writer.tables.linked(iri, Link.EVIDENCE)))
 
 
-def _retract(writer: Writer, name: str) -> bool:
+def honour(writer: Writer, name: str) -> bool:
     """Withdraw what rests on the nanopublication `name`, if a retraction binds it. Tells whether one still waits."""
     tables, done = writer.tables, []
     for entry, body in _held(writer, name):

@@ -12,7 +12,7 @@ from prov_memory.erasure.destroy import all_entries, destroy, stand_in
 from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.erasure.prune import was_pruned
 from prov_memory.errors import InvalidInputError
-from prov_memory.exchange.adopting import adopt
+from prov_memory.exchange.adopting import adopt, honour
 from prov_memory.exchange.incoming import Content, Incoming, refusal, refuse_untimely
 from prov_memory.exchange.keeping import kept
 from prov_memory.exchange.signers import by_another_key
@@ -61,6 +61,9 @@ def _load_records(
     if welcome and not accept:
         welcome -= by_another_key(tables, found)
     report = _import(writer, _without_barred(tables, found, ordered), ordered, welcome)
+    holdings = (entry.body for entry in ordered if entry.iri in welcome and isinstance(entry.body, Holding))
+    for name in dict.fromkeys(name for each in holdings for name in (each.nanopub, *each.retracts) if name):
+        honour(writer, name)
     writer.finish()
     _repeat_erasures(session, tables, [entry for entry in ordered if entry.iri in welcome], progress)
     return report

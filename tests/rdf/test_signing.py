@@ -118,6 +118,19 @@ def test_a_retraction_may_come_first(keys, memory, tmp_path):
     assert memory.load("one.nq", source="human").claims == 0
 
 
+def test_a_retraction_that_another_store_held_counts_once_its_records_are_accepted(keys, memory, tmp_path, clock):
+    iri = publish(tmp_path / "one.nq", key=keys[0])
+    publish(tmp_path / "retraction.nq", f"ex:lab npx:retracts <{iri}>", keys[0])
+    memory.load("one.nq", source="relayed")
+    with Memory(":memory:", clock=clock) as other:
+        other.load("retraction.nq")
+        other.export("theirs.trig")
+    for accept, status in [(False, "active"), (True, "retracted")]:
+        memory.load("theirs.trig", accept=accept)
+        assert [claim.status for claim in memory.claims()] == [status]
+    assert memory.verify().ok
+
+
 def test_a_stranger_retracts_our_claim_only_once_accepted(keys, memory, tmp_path):
     claim = memory.remember("Ours.", source="human")
     publish(tmp_path / "retraction.nq", f"ex:lab npx:retracts <{claim.iri.partition('#')[0]}>", keys[1])
