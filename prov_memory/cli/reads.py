@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from prov_memory.cli import options
+from prov_memory.cli import options, output
 from prov_memory.cli.command import command
 from prov_memory.cli.options import group, one_of, option
 from prov_memory.cli.output import Said
 from prov_memory.cli.run import Run
+from prov_memory.errors import InvalidInputError
 from prov_memory.model.enums import Status
-from prov_memory.model.text import one_line
+from prov_memory.model.text import one_line, quoted
 
 
 @command("recall timeout", "recall deploy --source human --kind direction", 'recall "lives in" --at 2026-03-01')
@@ -51,11 +52,24 @@ def claims(run: Run, **keywords: Any) -> object:
     return run.memory.claims(**keywords)
 
 
-@command("why RAk3f9a2Qx_d")
+@command("why RAk3f9a2Qx_d", "why RAk3f9a2Qx_d --format dot")
 @click.argument("claim")
-def why(run: Run, claim: str) -> object:
+@click.option("--format", metavar="NAME", help="Draw it, as mermaid or dot.")
+def why(run: Run, claim: str, format: str | None) -> object:
     """Show what a claim rests on, as a tree."""
-    return run.memory.why(claim)
+    _require_format(run, format, "mermaid", "dot")
+    lineage = run.memory.why(claim)
+    if format is None:
+        return lineage
+    output.show_rdf((lineage.to_dot() if format == "dot" else lineage.to_mermaid()).encode())
+    return None
+
+
+def _require_format(run: Run, format: str | None, *known: str) -> None:
+    if format not in (None, *known):
+        raise InvalidInputError(f"{quoted(format)} is not a format here; use {' or '.join(known)}")
+    if format and run.as_json:
+        raise InvalidInputError("--json has a form of its own; leave out --json or --format")
 
 
 @command("dependents RAk3f9a2Qx_d", empty="Nothing rests on this claim.")
@@ -72,11 +86,20 @@ def history(run: Run, claim: str) -> object:
     return run.memory.history(claim)
 
 
-@command("changes --after 2026-03-01", empty="No changes.")
-@click.option("--after", metavar="CHANGE|TIME", help="Only what came after this.")
-def changes(run: Run, after: str | None) -> object:
-    """List every change, oldest first."""
-    return run.memory.changes(after=after)
+@command("changes --after 2026-03-01", "changes --format sparql", empty="No changes.")
+@click.option("--after", metavar="CHANGE|TIME", help="Only what came after this; with --format, also a cursor.")
+@click.option("--format", metavar="NAME", help="sparql, for an update that keeps another triple store in step.")
+def changes(run: Run, after: str | None, format: str | None) -> object:
+    """List every change, oldest first.
+
+    The last line of an update is a comment with the cursor to give as --after next time.
+    """
+    _require_format(run, format, "sparql")
+    if format is None:
+        return run.memory.changes(after=after)
+    with output.binary() as stream:
+        run.memory.export_changes(stream, after=after)
+    return None
 
 
 @command("conflicts", empty="No open conflicts.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -11,24 +12,34 @@ import click
 from prov_memory.cli import inputs, output
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
+from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.model.answers import Rows
+from prov_memory.model.library import Query
 from prov_memory.model.names import code_prefix, id_of, is_iri
-from prov_memory.model.result import plain
-from prov_memory.model.text import one_line
-from prov_memory.rdf import resources
-from prov_memory.recall.queries import prefixes_of
+from prov_memory.model.result import Listing, plain
+from prov_memory.model.text import indented, one_line
+from prov_memory.rdf import resources, results
+from prov_memory.recall.queries import prefixes_of, shipped
 
 if TYPE_CHECKING:
     import rdflib
 
+_CSV_CELL = re.compile(r'"(?:[^"]++|"")*+"|[^,\r\n]++')
+_TSV_FORMULA = re.compile(r'(?<=[\t\n]")[=+@ -]')
+_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+_PIPE_WIDTH = 200
+
 
 @command(
-    "sparql classes",
+    "sparql --list",
+    "sparql believed --bind at=2026-03-01 --format csv",
     "sparql why --bind claim=RAk3f9a2Qx_d",
     "sparql 'SELECT ?text { ?c pm:text ?text; pm:source ?class }' --bind class=pm:Model",
 )
-@click.argument("query")
+@click.argument("query", required=False)
+@click.option("--list", "listing", is_flag=True, help="List the shipped queries, or print the text of the one named.")
+@click.option("--format", metavar="NAME", help=f"One of: table, {', '.join(results.MEDIA_TYPES)}.")
 @click.option(
     "--bind",
     metavar="NAME=VALUE",
@@ -42,21 +53,66 @@ if TYPE_CHECKING:
     type=float,
     help=f"Stop the query after this long. Default: {limits.QUERY_SECONDS:g}.",
 )
-def sparql(run: Run, query: str, bind: tuple[str, ...], timeout_s: float | None) -> None:
+def sparql(
+    run: Run, query: str | None, listing: bool, format: str | None, bind: tuple[str, ...], timeout_s: float | None
+) -> None:
     """Run a read-only SPARQL query.
 
     QUERY is SPARQL, the name of a shipped query, a file, or - for standard input. Prefixes such as pm: and prov: need
     no declaration. SELECT prints a table, or TSV in a pipe; CONSTRUCT and DESCRIBE print Turtle.
     """
+    if listing:
+        run.show(output.Said((one := shipped(query)).text.rstrip(), one.to_dict()) if query else _library())
+        return
+    if query is None:
+        raise click.UsageError("Missing argument 'QUERY'. For the shipped queries, use --list.")
+    if format is not None and run.as_json:
+        raise InvalidInputError("--json has a form of its own; leave out --json or --format")
+    name = None if format in (None, "table") else results.format_named(format)
     prefixes = prefixes_of(run.memory.base, run.memory.scope)
     bindings = {name: _term(text, prefixes) for name, text in inputs.pairs(bind, "--bind", "NAME=VALUE")}
-    answer = run.memory.sparql(inputs.text_of(query) if _is_file(query) else query, bindings, timeout_s=timeout_s)
-    if isinstance(answer, bool):
+    text = inputs.text_of(query) if _is_file(query) else query
+    answer = run.memory.sparql(text, bindings, timeout_s=timeout_s, format=name)
+    if name:
+        _show_document(answer.decode(), name)
+    elif isinstance(answer, bool):
         run.show(output.Said(_cell(answer, {}), {"boolean": answer}))
     elif isinstance(answer, Rows):
-        _show_rows(run, answer, prefixes)
+        _show_rows(run, answer, prefixes, as_table=format == "table")
+    elif format:
+        raise InvalidInputError(f"a graph is no table; use one of: {', '.join(results.RDF_FORMATS)}")
     else:
         _show_graph(run, answer, prefixes)
+
+
+def _library() -> Listing[Query]:
+    return Listing(resources.library().values())
+
+
+def _show_document(text: str, name: str) -> None:
+    """Print a standard format so that neither a terminal nor a spreadsheet takes anything in it for a command."""
+    if name == "csv":
+        text = _CSV_CELL.sub(lambda cell: _defused(cell[0]), text)
+    elif name.endswith("xml"):
+        text = re.sub("[^\t\n -~]", lambda m: m[0] if m[0].isprintable() else f"&#{ord(m[0])};", text)
+    else:
+        text = output.escaped(_TSV_FORMULA.sub(lambda m: f"\\u{ord(m[0]):04x}", text) if name == "tsv" else text)
+    text += "" if text.endswith("\n") else "\n"
+    if output.is_terminal(sys.stdout):
+        output.write([text])
+    else:
+        with output.binary() as stream:
+            stream.write(text.encode())
+
+
+def _defused(cell: str) -> str:
+    """A cell of CSV with control codes spelt out, and an apostrophe before what would be a formula."""
+    text = indented(cell, "")
+    quote, rest = ('"', text[1:]) if text.startswith('"') else ("", text)
+    if rest.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(rest):
+        rest = "'" + rest
+    # A spreadsheet may also split at a semicolon or a tab, and a line end that was spelt otherwise is now bare.
+    return f'"{rest}"' if not quote and re.search("[;\t\n]", rest) else quote + rest
 
 
 def _is_file(query: str) -> bool:
@@ -73,14 +129,16 @@ def _term(text: str, prefixes: Mapping[str, str]) -> object:
     return text[1:-1] if text[:1] + text[-1:] == "<>" and is_iri(text[1:-1]) else inputs.scalar(text)
 
 
-def _show_rows(run: Run, rows: Rows, prefixes: Mapping[str, str]) -> None:
+def _show_rows(run: Run, rows: Rows, prefixes: Mapping[str, str], *, as_table: bool) -> None:
     if run.as_json:
         run.show(json.loads(json.dumps(rows.to_dict()), parse_constant=str))  # JSON has no NaN and no infinity
-    elif output.is_terminal(sys.stdout):
+    elif (terminal := output.is_terminal(sys.stdout)) or as_table:
         from prov_memory.cli.terminal import Painter
 
         cells = ([_cell(value, prefixes) for value in row.values()] for row in rows)
-        output.write([Painter().table(rows.variables, cells)])
+        output.write(
+            [Painter(widest=None if terminal else _PIPE_WIDTH, terminal=terminal).table(rows.variables, cells)]
+        )
     else:
         run.show(rows)
 

@@ -1,18 +1,22 @@
 """Export: the ledger's own bytes, for the records that a reader may see."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO, TYPE_CHECKING
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 from prov_memory.belief.node import Node
 from prov_memory.belief.rules import rules_of
 from prov_memory.belief.tables import Link
-from prov_memory.errors import StoreError
+from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model import records
+from prov_memory.model.claim import Claim
+from prov_memory.model.draft import several
 from prov_memory.model.filters import Selection
 from prov_memory.model.progress import Progress, tracked
+from prov_memory.model.text import quoted
 from prov_memory.rdf import formats
 from prov_memory.rdf.terms import Triple
-from prov_memory.recall import search
+from prov_memory.recall import history, search
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.view import describe, describe_trust
 from prov_memory.storage.graph import ALTERED
@@ -21,21 +25,57 @@ if TYPE_CHECKING:
     import rdflib
 
 
+_RDF = {"trig": "trig", "nq": "nquads", "nquads": "nquads", "jsonld": "jsonld", "json": "jsonld"}
+_PROV = ("provjson", "provn")
+
+
+def format_of(path: Path | None, given: str | None) -> str:
+    """The format that was asked for, else the one that the file's name ends in."""
+    suffix = "provjson" if path and path.name.lower().endswith(".prov.json") else path.suffix[1:] if path else "trig"
+    name = str(suffix if given is None else given).lower().replace("-", "")
+    if name not in (*_RDF, *_PROV):
+        cause = (
+            f"cannot tell the format of {quoted(path.name)}"
+            if path and not given
+            else f"{quoted(given)} is not a format"
+        )
+        raise InvalidInputError(
+            f"{cause}; use one of: trig (.trig), nquads (.nq), jsonld (.jsonld), provjson (.prov.json), provn (.provn)"
+        )
+    return _RDF.get(name, name)
+
+
+def chosen(reader: Reader, selection: Selection, claims: Any, after: Any) -> set[int] | None:
+    """The places of the claims that match, and of all that decides their status. None if nothing narrows them."""
+    if selection == Selection() and claims is None and after is None:
+        return None
+    nodes: Iterable[Node] = search.matching(reader, selection)
+    if claims is not None:
+        given: Iterable[Any] = several(claims, (Claim, str), "claims", "claims")
+        named = {node.iri: node for node in map(reader.find, given)}
+        nodes = named.values() if selection == Selection() else (node for node in nodes if node.iri in named)
+    place = 0 if after is None else history.place_of(reader, after)
+    return _deciding(reader, (node for node in nodes if (reader.tables.seq(node.iri) or 0) > place))
+
+
 def export(
-    reader: Reader, output: IO[bytes], name: str, selection: Selection, *, state: bool, progress: Progress | None
+    reader: Reader, output: IO[bytes], name: str, seqs: set[int] | None, *, state: bool, progress: Progress | None
 ) -> int:
-    """Write the selected claims and all that decides their status, and give the number of nanopublications."""
-    chosen = None if selection == Selection() else _deciding(reader, search.matching(reader, selection))
+    """Write the visible records at these places, or all of them, and give their number."""
+    if name in _PROV:
+        from prov_memory.exchange.prov_document import write
+
+        return write(reader, output, name, tracked((entry for entry, _ in _shown(reader, seqs)), progress, "Exporting"))
     count = 0
 
     def counted() -> Iterator[bytes]:
         nonlocal count
-        for trig in tracked(_nanopubs(reader, chosen), progress, "Exporting"):
+        for _, trig in tracked(_shown(reader, seqs), progress, "Exporting"):
             count += 1
             yield trig
 
     try:
-        formats.write(output, name, counted(), _view(reader, chosen) if state else ())
+        formats.write(output, name, counted(), _view(reader, seqs) if state else ())
     except SyntaxError:
         raise StoreError(ALTERED) from None
     return count
@@ -45,12 +85,12 @@ def to_rdflib(reader: Reader) -> "rdflib.Dataset":
     """Every visible nanopublication, with the view as the default graph."""
     from prov_memory.rdf.to_rdflib import dataset_of
 
-    quads = (quad for trig in _nanopubs(reader, None) for quad in formats.parse(trig))
+    quads = (quad for _, trig in _shown(reader, None) for quad in formats.parse(trig))
     return dataset_of(quads, (triple for triples in _view(reader, None) for triple in triples))
 
 
-def _nanopubs(reader: Reader, seqs: set[int] | None) -> Iterator[bytes]:
-    return (trig for entry, trig in reader.tables.stored(reader.gate.scopes, seqs) if reader.shows(entry))
+def _shown(reader: Reader, seqs: set[int] | None) -> Iterator[tuple[records.Entry, bytes]]:
+    return ((entry, trig) for entry, trig in reader.tables.stored(reader.gate.scopes, seqs) if reader.shows(entry))
 
 
 def _view(reader: Reader, seqs: set[int] | None) -> Iterator[list[Triple]]:

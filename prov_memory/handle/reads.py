@@ -9,9 +9,11 @@ from prov_memory.model.claim import Claim, ClaimRef
 from prov_memory.model.enums import Status
 from prov_memory.model.filters import Filters, Selection, selection
 from prov_memory.model.gate import OWNER
+from prov_memory.model.library import Query
 from prov_memory.model.names import id_of
 from prov_memory.model.result import Listing
 from prov_memory.model.times import TimeLike, iso, optional_instant
+from prov_memory.rdf import resources
 from prov_memory.recall import history, queries, relations, search
 from prov_memory.writing.session import Session
 
@@ -121,15 +123,33 @@ class Reads:
         return iri, queries.result(self._session.query(query, {"claim": iri}, OWNER))
 
     def sparql(
-        self, query_or_name: str, bindings: Mapping[str, object] | None = None, *, timeout_s: float | None = None
+        self,
+        query_or_name: str,
+        bindings: Mapping[str, object] | None = None,
+        *,
+        timeout_s: float | None = None,
+        format: str | None = None,
     ) -> Any:
         """Run read-only SPARQL, or a shipped query by name, over the scopes that the handle reads.
 
         SELECT gives `Rows`, ASK a bool, and CONSTRUCT and DESCRIBE an rdflib graph. `bindings` go in as terms, never
         as text: a claim, an id or an IRI binds that resource, an enum member its term, a `Ref` that subject, and any
         other value a literal. A query is stopped after `timeout_s` (60 by default), or if it needs too much memory.
+
+        With `format` it gives a document as bytes: json, xml, csv or tsv for SELECT and ASK, as SPARQL 1.1 defines
+        them, and turtle, ntriples, jsonld or rdfxml for the others.
         """
-        return queries.result(self._session.query(query_or_name, bindings, seconds=queries.seconds(timeout_s)))
+        from prov_memory.rdf import results
+
+        session, name = self._session, None if format is None else results.format_named(format)
+        answer = session.query(query_or_name, bindings, seconds=queries.seconds(timeout_s))
+        if name:
+            return results.written(answer, name, queries.prefixes_of(session.store.base, session.gate.scope))
+        return queries.result(answer)
+
+    def queries(self) -> Listing[Query]:
+        """The shipped queries, each with its name, its question, its parameters and its text."""
+        return Listing(resources.library().values())
 
     def scopes(self, *, prefix: str = "") -> list[str]:
         """The names of the store's scopes, for choosing one to pass to `scoped`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+from prov_memory.model import diagrams
 from prov_memory.model.claim import Claim, Receipt
 from prov_memory.model.enums import Action, Source, Status, Verb
 from prov_memory.model.result import Listing, Result, plain
@@ -93,11 +94,19 @@ class Lineage(Result):
             yield lead, item
             if isinstance(item, Claim):
                 shown.add(item.id)
-                premises = [known.get(each, "(a premise outside your view)") for each in item.derived_from]
+                premises = [known.get(each, diagrams.HIDDEN) for each in item.derived_from]
                 children = [*item.evidence, *premises]
                 for place, child in enumerate(reversed(children)):
                     fork, rail = ("├─ ", "│  ") if place else ("└─ ", "   ")
                     pending.append((below + fork, below + rail if len(below) < 3 * _DEEPEST else below, child))
+
+    def to_mermaid(self) -> str:
+        """The lineage as a Mermaid flowchart. Each claim keeps its label, and no text is taken for markup."""
+        return diagrams.mermaid(diagrams.drawing((self.claim, *self.claims)))
+
+    def to_dot(self) -> str:
+        """The same drawing in Graphviz's DOT."""
+        return diagrams.dot(diagrams.drawing((self.claim, *self.claims)))
 
     def __str__(self) -> str:
         return "\n".join(

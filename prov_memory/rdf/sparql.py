@@ -18,6 +18,8 @@ _TOKEN = re.compile(
     "|".join((_STRING, _STRING.replace('"', "'"), r"""<[^<>"{}|^`\\\s]*+>|#[^\r\n]*+|\\.|[?$]?[\w:.-]++|[{}()\[\]]""")),
     re.DOTALL,
 )
+_UNSAFE = re.compile(r"(?<=\\)[uU]|[^ -~]")
+_OFFLINE = "SERVICE is refused, since queries never reach the network"
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 
 
@@ -31,14 +33,30 @@ def prepared(query: str, bindings: Mapping[str, Term]) -> str:
         )
     if not bindings:
         return query
-    variables = set(_VARIABLE.findall(query))
+    known = variables(query)
     for name in bindings:
-        if name not in variables:
+        if name not in known:
             raise InvalidInputError(f"the query has no variable {quoted(name)} to bind")
     if opening is None:
         raise InvalidInputError("bindings need a query with a WHERE { ... } pattern of its own")
-    values = " ".join(f"VALUES ?{name} {{ {written(term)} }}" for name, term in bindings.items())
+    values = " ".join(f"VALUES ?{name} {{ {spelt(term)} }}" for name, term in bindings.items())
     return f"{query[:opening]} {values} {query[opening:]}"
+
+
+def variables(query: str) -> set[str]:
+    """The names that a query may be using as variables."""
+    return set(_VARIABLE.findall(query))
+
+
+def spelt(term: Term) -> str:
+    """A term as every SPARQL parser reads it alike, with nothing that a terminal would obey.
+
+    Some parsers expand `\\u` escapes before they look for strings, so no backslash is left standing before a `u`.
+    """
+    if isinstance(term, str):
+        return written(term)
+    text = written(term).replace("\t", "\\t")
+    return _UNSAFE.sub(lambda m: m[0] if m[0] > "~" and m[0].isprintable() else f"\\U{ord(m[0]):08X}", text)
 
 
 def syntax_error(error: SyntaxError) -> InvalidInputError:
@@ -86,8 +104,8 @@ def refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
     try:
         ox.Store().query(_SERVICE.sub(lambda m: m[0][:-1] + "q", plain), prefixes=dict(prefixes))
     except SyntaxError as error:
-        raise InvalidInputError(
-            f"{syntax_error(error)}. SERVICE is refused too, since queries never reach the network"
-        ) from None
+        if any(token.lower() == "service" for token in _TOKEN.findall(plain)):
+            raise InvalidInputError(f"{_OFFLINE}; run that part at the service, and put its answer in VALUES") from None
+        raise InvalidInputError(f"{syntax_error(error)}. Note that {_OFFLINE}") from None
     except RuntimeError:
         pass  # it parsed; whatever else is wrong will be reported when it runs

@@ -9,8 +9,10 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.model.answers import Rows
 from prov_memory.model.claim import Claim
+from prov_memory.model.library import Query
 from prov_memory.model.names import code_prefix, is_iri
 from prov_memory.model.text import quoted, required, storable
+from prov_memory.model.times import instant
 from prov_memory.model.values import Value, ValueType
 from prov_memory.rdf import iris, resources, sparql
 from prov_memory.rdf.terms import STRING, Literal, Term
@@ -26,13 +28,15 @@ _A_YEAR = 365 * 86_400
 def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -> tuple[str, dict[str, str]]:
     """The text to run for a query or the name of a shipped one, and the prefixes that it may use."""
     query = required(query, "the query", limits.QUERY)
-    if len(query.split()) == 1 and "{" not in query and "<" not in query:
-        query = _shipped(query.strip().removesuffix(".rq"))
     if not isinstance(bindings, Mapping | None):
         raise InvalidInputError(f"bindings must be a dict of variable names and values, not {quoted(bindings)}")
     base = reader.tables.meta("base")
     prefixes = prefixes_of(base, reader.gate.scope)
-    terms = {str(name).lstrip("?$"): _term(reader, base, value) for name, value in (bindings or {}).items()}
+    given = {str(name).lstrip("?$"): value for name, value in (bindings or {}).items()}
+    if len(query.split()) == 1 and "{" not in query and "<" not in query:
+        named = shipped(query.strip().removesuffix(".rq"))
+        query, given = named.text, _arguments(named, given)
+    terms = {name: _term(reader, base, value) for name, value in given.items()}
     return sparql.prepared(query, terms), prefixes
 
 
@@ -51,10 +55,31 @@ def prefixes_of(base: str, scope: str) -> dict[str, str]:
     return {**PREFIXES, "id": things, "property": base + "property/", "agent": base + "agent/"}
 
 
-def _shipped(name: str) -> str:
-    if name not in resources.queries():
-        raise InvalidInputError(f"{quoted(name)} is neither SPARQL nor one of: {', '.join(resources.queries())}")
-    return resources.queries()[name]
+def shipped(name: str) -> Query:
+    """The shipped query of this name."""
+    if name not in resources.library():
+        raise InvalidInputError(f"{quoted(name)} is neither SPARQL nor one of: {', '.join(resources.library())}")
+    return resources.library()[name]
+
+
+def _arguments(query: Query, given: dict[str, object]) -> dict[str, object]:
+    """The bindings, with each parameter read as what it stands for. Any other variable may be bound as a filter."""
+    for name in sorted(given.keys() - sparql.variables(query.text)):
+        takes = " ".join(map(str, query.parameters)) or "none"
+        raise InvalidInputError(f"the query {query.name} has no variable {quoted(name)} to bind; it takes {takes}")
+    for parameter in query.parameters:
+        name, value = parameter.name, given.pop(parameter.name, None)
+        if value is None:
+            if parameter.required:
+                raise InvalidInputError(f"the query {query.name} needs a {parameter.kind}; bind {parameter}")
+        elif parameter.kind == "time":
+            given[name] = instant(value, name)
+        else:
+            is_named = isinstance(value, Claim) or (isinstance(value, str) and (is_iri(value) or code_prefix(value)))
+            if not is_named:
+                raise InvalidInputError(f"{name} must be a claim, its id or its IRI, not {quoted(value)}")
+            given[name] = value
+    return given
 
 
 def _term(reader: Reader, base: str, given: object) -> Term:
