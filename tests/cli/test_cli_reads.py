@@ -1,8 +1,12 @@
+import csv
+import io
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pyoxigraph as ox
 import pytest
 import rdflib
 from cli_driver import data, error, new, out, run
@@ -144,3 +148,55 @@ def test_the_store_can_be_named_by_the_environment(monkeypatch):
     claim = new("Here. --source human")
     with Memory("deep/down", create=False) as memory:
         assert memory.get(claim).text == "Here."
+
+
+def test_the_library_is_listed():
+    assert re.search(r"^believed at=TIME +What did the store believe", out("sparql --list"), re.M)
+    assert {"why", "mix"} <= {query["name"] for query in data("sparql --list")["items"]}
+    assert out("sparql --list stale").startswith("# Which claims are stale")
+    assert "--list" in run("sparql").stderr
+
+
+def test_a_query_in_each_format(guess):
+    assert "pm:Model" in out("sparql classes --format table")
+    assert json.loads(out("sparql classes --format json"))["head"]["vars"] == ["source", "claims"]
+    assert out("sparql believed --bind at=2001-01-01 --format tsv").splitlines() == [
+        "?claim\t?source\t?statusThen\t?status\t?text"
+    ]
+    assert (
+        len(rdflib.Graph().parse(data=out("sparql 'CONSTRUCT WHERE { ?c pm:text ?t }' --format rdfxml"), format="xml"))
+        == 3
+    )
+    assert "needs a claim" in error("sparql sources")
+    assert "use one of: turtle" in error("sparql 'DESCRIBE pm:Tool' --format table")
+    assert "leave out" in error("sparql classes --json --format csv")
+
+
+def test_no_format_gives_a_spreadsheet_or_a_terminal_a_command():
+    texts = ["=1+1", '@SUM(1,"2")', "\t-2+3", "a;=1", "b\u2028=1", "\x1b[2J\x9b\u202e"]
+    out("remember-many -", json.dumps([{"text": text, "source": "model"} for text in texts]))
+    query = "sparql 'SELECT (-1 AS ?n) ?text { ?c pm:text ?text }' --format"
+    _, *rows = csv.reader(io.StringIO(out(f"{query} csv")))
+    assert {n for n, _ in rows} == {"-1"} and '"a;=1"' in out(f"{query} csv")
+    assert {text for _, text in rows} == {"'=1+1", '\'@SUM(1,"2")', "'\t-2+3", "a;=1", "b\n=1", "\\x1b[2J\\x9b\\u202e"}
+    for name in ("tsv", "json", "xml"):
+        document = out(f"{query} {name}")
+        assert not re.search('[\x1b\x9b\u202e]|\t"[=@]', document)
+        read = ox.parse_query_results(document, ox.QueryResultsFormat.from_extension(name))
+        assert {row["text"].value.replace("\ufffd", "\x1b") for row in read} == set(texts)
+
+
+def test_lineage_for_other_tools(guess):
+    assert out(f"why {guess.id} --format mermaid").startswith("flowchart")
+    assert "[model · hypothesis" in out(f"why {guess.id} --format dot")
+    assert "use mermaid or dot" in error(f"why {guess.id} --format png")
+    assert out(f"export - --claim {guess.id} --format nquads").count("#Claim>") == 4
+    pytest.importorskip("prov")
+    assert len(data(f"export - --format provjson --claim {guess.id}")["wasDerivedFrom"]) == 2
+
+
+def test_changes_as_an_update(guess):
+    (follower := ox.Store()).update(update := out("changes --format sparql"))
+    out(f"retract {guess.id} --source human --reason no")
+    follower.update(out(f"changes --format sparql --after {update.split()[-1]}"))
+    assert follower.query("ASK { ?claim ?status <https://w3id.org/prov-memory#Retracted> }")
