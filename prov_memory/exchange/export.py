@@ -13,7 +13,6 @@ from prov_memory.model.claim import Claim
 from prov_memory.model.draft import several
 from prov_memory.model.filters import Selection
 from prov_memory.model.progress import Progress, tracked
-from prov_memory.model.text import quoted
 from prov_memory.rdf import formats
 from prov_memory.rdf.terms import Triple
 from prov_memory.recall import history, search
@@ -25,24 +24,18 @@ if TYPE_CHECKING:
     import rdflib
 
 
-_RDF = {"trig": "trig", "nq": "nquads", "nquads": "nquads", "jsonld": "jsonld", "json": "jsonld"}
 _PROV = ("provjson", "provn")
 
 
 def format_of(path: Path | None, given: str | None) -> str:
-    """The format that was asked for, else the one that the file's name ends in."""
-    suffix = "provjson" if path and path.name.lower().endswith(".prov.json") else path.suffix[1:] if path else "trig"
-    name = str(suffix if given is None else given).lower().replace("-", "")
-    if name not in (*_RDF, *_PROV):
-        cause = (
-            f"cannot tell the format of {quoted(path.name)}"
-            if path and not given
-            else f"{quoted(given)} is not a format"
-        )
-        raise InvalidInputError(
-            f"{cause}; use one of: trig (.trig), nquads (.nq), jsonld (.jsonld), provjson (.prov.json), provn (.provn)"
-        )
-    return _RDF.get(name, name)
+    """Like `formats.format_of`, with the formats of PROV, which are only written."""
+    suffix = "provjson" if path and path.name.lower().endswith(".prov.json") else path and path.suffix[1:]
+    if (name := str(suffix if given is None else given).lower().replace("-", "")) in _PROV:
+        return name
+    try:
+        return formats.format_of(path, given)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}, provjson (.prov.json), provn (.provn)") from None
 
 
 def chosen(reader: Reader, selection: Selection, claims: Any, after: Any) -> set[int] | None:

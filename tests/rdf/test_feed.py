@@ -5,6 +5,7 @@ import io
 import pyoxigraph as ox
 import pytest
 import rdflib
+from publishing import plain
 
 from prov_memory import ALL_SCOPES, Horizon, InvalidInputError, Memory, Message
 from prov_memory.model.gate import OWNER
@@ -130,6 +131,17 @@ def test_every_type_of_record(full):
     follower.follow()
     full.erase(subject="Sam", reason="asked")
     follower.follow()
+
+
+@pytest.mark.parametrize("kind", [InOxigraph, InRdflib])
+def test_a_foreign_nanopublication_comes_and_goes(memory, tmp_path, kind):
+    follower = Follower(memory, kind)
+    follower.follow()
+    (tmp_path / "ferns.trig").write_text(plain())
+    memory.load("ferns.trig")
+    assert "GRAPH <http://example.org/draft#assertion>" in follower.follow()
+    memory.erase("http://example.org/draft", reason="asked")
+    assert "example.org" not in follower.follow() + str(follower.other.quads())
 
 
 def test_a_follower_gets_only_what_its_reader_may_see(memory):
