@@ -179,6 +179,16 @@ def test_a_correction_is_an_edit_of_the_old_claim_only(story):
     assert story.memory.sparql("edits", {"claim": story.new}) == []
 
 
+def test_what_was_once_true_is_no_guess_but_what_was_withdrawn_is_no_support(memory):
+    hunch, said = memory.remember("It is DNS.", source="model"), memory.remember("CI is slow.", source="human")
+    mixed = memory.remember("Replace it.", source="model", derived_from=[hunch, said])
+    memory.remember("Replace it.", source="model", derived_from=hunch)
+    memory.supersede(said, "CI is fast.", **PERSON)
+    assert memory.sparql("guesswork") == []
+    memory.retract(said, **PERSON)
+    assert [row["claim"] for row in memory.sparql("guesswork")] == [mixed.iri]
+
+
 def test_any_variable_narrows_a_shipped_query(story):
     assert [row["claims"] for row in story.memory.sparql("classes", {"source": story.seen.source})] == [2]
 
