@@ -183,8 +183,9 @@ def test_what_was_once_true_is_no_guess_but_what_was_withdrawn_is_no_support(mem
     hunch, said = memory.remember("It is DNS.", source="model"), memory.remember("CI is slow.", source="human")
     mixed = memory.remember("Replace it.", source="model", derived_from=[hunch, said])
     memory.remember("Replace it.", source="model", derived_from=hunch)
-    memory.supersede(said, "CI is fast.", **PERSON)
+    change = memory.supersede(said, "CI is fast.", **PERSON)
     assert memory.sparql("guesswork") == []
+    memory.revert(change, **PERSON)
     memory.retract(said, **PERSON)
     assert [row["claim"] for row in memory.sparql("guesswork")] == [mixed.iri]
 
