@@ -57,7 +57,10 @@ def emptying(pattern: str) -> str:
 
 
 def _triples(statements: Iterable[Triple | Quad]) -> str:
-    return "".join([f"<{each[0]}> <{each[1]}> {spelt(each[2])} .\n" for each in dict.fromkeys(statements)])
+    said: dict[str, list[str]] = {}
+    for each in dict.fromkeys(statements):
+        said.setdefault(each[0], []).append(f"<{each[1]}> {spelt(each[2])}")
+    return "".join([f"<{subject}> " + " ;\n  ".join(pairs) + " .\n" for subject, pairs in said.items()])
 
 
 def _graphs(trig: bytes) -> str:
