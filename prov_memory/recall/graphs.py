@@ -1,6 +1,7 @@
 """Keeping graphs in step with the ledger, and choosing the one that a reader may query."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -14,11 +15,12 @@ from prov_memory.model.progress import Progress, report
 from prov_memory.model.records import Import, Revision, Rule
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.view import describe, describe_trust
-from prov_memory.storage.graph import ALTERED, Answer, Batch, Graph, Oxigraph
+from prov_memory.storage.graph import ALTERED, Answer, Batch, Dataset, Graph, Oxigraph
 from prov_memory.storage.graph_folder import graph_folder
 from prov_memory.storage.ledger import Ledger
 from prov_memory.storage.records import Fed
 from prov_memory.storage.tables import Tables
+from prov_memory.storage.worker import FilesGoneError, QueryStoppedError, too_slow
 
 T = TypeVar("T")
 
@@ -78,15 +80,42 @@ class Graphs:
         self._folder = graph_folder(folder) if folder else None
         self._private = lru_cache(_CACHED)(lambda gate: (threading.Lock(), Oxigraph()))
 
-    def query(self, gate: Gate, text: str, prefixes: Mapping[str, str], seconds: float | None = None) -> Answer:
-        """Run a query over what `gate` lets through, as of now. Catching up does not count towards `seconds`."""
+    def query(
+        self,
+        gate: Gate,
+        text: str,
+        prefixes: Mapping[str, str],
+        seconds: float | None = None,
+        dataset: Dataset | None = None,
+    ) -> Answer:
+        """Run a query over what `gate` lets through, as of now. Catching up does not count towards `seconds`.
+
+        With `seconds` it runs in a worker, and holds up no other use of the graph.
+        """
+        left = seconds
+
+        def start(graph: Graph) -> Callable[[], Answer]:
+            return graph.start(text, prefixes, left, dataset)
+
+        while True:
+            waiting, began = self._behind(gate, start), time.monotonic()
+            try:
+                return waiting()
+            except FilesGoneError:
+                left = left and max(left - (time.monotonic() - began), 1e-3)
+            except QueryStoppedError:
+                raise too_slow(seconds or 0) from None
+            except OSError:  # damage, which is mended only while the graph is held
+                return self._behind(gate, lambda graph: start(graph)())
+
+    def _behind(self, gate: Gate, work: Callable[[Graph], T]) -> T:
         if self._sees_all(gate):
             # Asked again once the graph has caught up: something hidden may have been written in between.
-            answer = self.using(lambda graph: graph.query(text, prefixes, seconds) if self._sees_all(gate) else None)
-            if answer is not None:
-                return answer
+            done = self.using(lambda graph: work(graph) if self._sees_all(gate) else None)
+            if done is not None:
+                return done
         with self._in_memory(gate) as graph:
-            return self._caught_up(graph, gate, None).query(text, prefixes, seconds)
+            return work(self._caught_up(graph, gate, None))
 
     def using(self, work: Callable[[Graph], T]) -> T:
         """Do `work` on the shared graph once it has caught up."""

@@ -1,8 +1,7 @@
 """The read-only SPARQL 1.1 Protocol endpoint, and `sparql` of the JSON API."""
 
 import json
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -116,7 +115,7 @@ async def sparql(request: Request, memory: Scoped) -> Response:
     known_keys(given, _KEYWORDS, "an argument of sparql")
 
     def work(seconds: float) -> Response:
-        answer = _run(memory, given.get("query_or_name", ""), given.get("bindings"), seconds, None)
+        answer = memory._session.query(given.get("query_or_name", ""), given.get("bindings"), seconds=seconds)
         if isinstance(answer, list):
             return Response(results.written(answer, "jsonld"), media_type="application/json")
         if isinstance(answer, bool):
@@ -133,17 +132,13 @@ async def _protocol(request: Request, memory: Caller, given: Parameters) -> Resp
     if len(given.getlist("query")) != 1:
         raise InvalidInputError("give exactly one query")
     default, named = (tuple(map(_graph, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri"))
-    run = partial(_run, memory, given["query"], None, dataset=Dataset(default, named) if default or named else None)
+    dataset = Dataset(default, named) if default or named else None
+
+    def work(seconds: float) -> Response:
+        return _answered(request, memory._session.query(given["query"], None, seconds=seconds, dataset=dataset))
+
     runner: Runner = request.app.state.queries
-    return await runner.reply(lambda seconds: _answered(request, run(seconds)), _number(given.get("timeout_s")))
-
-
-def _run(
-    memory: Caller, query: str, bindings: Mapping[str, object] | None, seconds: float, dataset: Dataset | None
-) -> Answer:
-    if dataset:
-        raise InvalidInputError("name the graphs in the query, with FROM and FROM NAMED")
-    return memory._session.query(query, bindings, seconds=seconds)
+    return await runner.reply(work, _number(given.get("timeout_s")))
 
 
 def _answered(request: Request, answer: Answer) -> Response:

@@ -76,7 +76,7 @@ class Graph(Protocol):
     ) -> Callable[[], Answer]:
         """Begin `query` on the graph as it stands, and give the function that waits for the answer.
 
-        The graph is free for other work meanwhile. If that takes files from under the query, waiting raises OSError.
+        The graph is free for other work meanwhile. Waiting raises `FilesGoneError` if the query must begin again.
         """
 
     def quads(self) -> Iterator[str]:
@@ -146,7 +146,8 @@ class Oxigraph:
         if seconds is None:
             answer = work()
             return lambda: answer
-        return started(work, seconds=seconds, probe=lambda: self._positions(_POSITION))
+        files = self._folder.glob("*.sst") if self._folder else ()
+        return started(work, seconds=seconds, probe=lambda: self._positions(_POSITION), files=files)
 
     def _evaluated(
         self, text: str, prefixes: Mapping[str, str], seconds: float | None, dataset: Dataset | None

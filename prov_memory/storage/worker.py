@@ -13,7 +13,7 @@ import socket
 import stat
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,7 @@ _READY = b"."
 _START_SECONDS = 1.0
 _STARTS = 4
 _GRACE_SECONDS = 1.0
+_LOOK_SECONDS = 0.05
 _STACK_BYTES = 16 * 2**20
 _CHUNK = 2**20
 
@@ -37,35 +38,61 @@ class QueryStoppedError(InvalidInputError):
     """A query ran into its time limit."""
 
 
+class FilesGoneError(OSError):
+    """Files that a worker may have needed were deleted while it ran. Nothing is damaged: start it again."""
+
+
 def isolated(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> T:
     """Give what `work` returns or raises, unless it takes too much time or memory. Without `fork`, just call it."""
     return started(work, seconds=seconds, probe=probe)()
 
 
-def started(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> Callable[[], T]:
+def started(
+    work: Callable[[], T], *, seconds: float, probe: Callable[[], object], files: Iterable[Path] = ()
+) -> Callable[[], T]:
     """Begin `isolated`, and give the function that ends it, which must be called. Until then, other work can go on.
 
     A fork can catch one of RocksDB's threads holding a lock, which then stays held. So the worker first calls `probe`,
-    and is replaced if that hangs.
+    and is replaced if that hangs. `files` are those that it may read. It has its own hold on those that are open now;
+    if another is deleted, Oxigraph would try to open it for ever, so the worker is ended with `FilesGoneError`.
     """
     if not hasattr(os, "fork"):
         done = work()
         return lambda: done
+    unopened = _unopened(files)
     for attempt in range(_STARTS):
         patience = _START_SECONDS * 2**attempt
         with _no_damage(), ExitStack() as running:
             channel = running.enter_context(_worker(work, probe, patience + seconds + _GRACE_SECONDS))
             if _started(channel, patience):
-                return partial(_finished, running.pop_all(), channel, seconds)
+                return partial(_finished, running.pop_all(), channel, seconds, unopened)
     raise StoreError("cannot start a process for the query; try again when the machine is less busy")
 
 
-def _finished(running: ExitStack, channel: socket.socket, seconds: float) -> Any:
+def _unopened(files: Iterable[Path]) -> list[Path]:
+    listed = {file: status for file in files if (status := _status(file))}
+    held = {(status.st_dev, status.st_ino) for status in _descriptors().values()} if listed else set()
+    return [file for file, status in listed.items() if (status.st_dev, status.st_ino) not in held]
+
+
+def _status(file: Path | int) -> os.stat_result | None:
+    with suppress(OSError):
+        return os.stat(file)  # noqa: PTH116 (it may be a descriptor)
+    return None
+
+
+def _descriptors() -> dict[int, os.stat_result]:
+    with suppress(OSError):
+        numbers = [int(each.name) for each in Path("/dev/fd").iterdir()]
+        return {number: status for number in numbers if (status := _status(number))}
+    return {}
+
+
+def _finished(running: ExitStack, channel: socket.socket, seconds: float, unopened: list[Path]) -> Any:
     with _no_damage(), running:
-        try:
-            reply = _received(channel, seconds)
-        except TimeoutError:
-            raise too_slow(seconds) from None
+        reply = _received(channel, seconds, unopened)
+    if reply is None:
+        raise FilesGoneError("the graph's files were merged during the query")
     outcome: object = _outcome(reply)
     if isinstance(outcome, Exception):
         raise outcome
@@ -127,14 +154,21 @@ def _started(channel: socket.socket, patience: float) -> bool:
     return False
 
 
-def _received(channel: socket.socket, seconds: float) -> bytearray:
+def _received(channel: socket.socket, seconds: float, unopened: list[Path]) -> bytearray | None:
+    """All that the worker says. None once one of these files is gone."""
     reply, deadline = bytearray(), time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
-        channel.settimeout(left)
-        if not (more := channel.recv(_CHUNK)):
+        channel.settimeout(min(left, _LOOK_SECONDS))
+        try:
+            more = channel.recv(_CHUNK)
+        except TimeoutError:
+            more = None
+        if not more and not all(map(_status, unopened)):
+            return None
+        if more == b"":
             return reply
-        reply += more
-    raise TimeoutError
+        reply += more or b""
+    raise too_slow(seconds)
 
 
 def _serve(channel: socket.socket, work: Callable[[], object], probe: Callable[[], object], life: float) -> NoReturn:
@@ -182,12 +216,12 @@ def _detach(channel: int, life: float) -> None:
         signal.signal(number, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, life)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    with suppress(OSError):
-        for descriptor in [int(each.name) for each in Path("/dev/fd").iterdir()]:
+    for descriptor, status in _descriptors().items():
+        if descriptor != channel and (
+            descriptor <= 2 or stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+        ):
             with suppress(OSError):
-                mode = os.fstat(descriptor).st_mode
-                if descriptor != channel and (descriptor <= 2 or stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)):
-                    os.dup2(nowhere, descriptor)
+                os.dup2(nowhere, descriptor)
 
 
 def _cap_memory() -> None:

@@ -27,7 +27,7 @@ from prov_memory.writing.writer import THE_STORE, Author, Writer
 
 if TYPE_CHECKING:
     from prov_memory.recall.graphs import Graphs
-    from prov_memory.storage.graph import Answer
+    from prov_memory.storage.graph import Answer, Dataset
 
 
 class Store:
@@ -185,11 +185,16 @@ class Session:
         ]
 
     def query(
-        self, query: str, bindings: Mapping[str, object] | None, gate: Gate | None = None, seconds: float | None = None
+        self,
+        query: str,
+        bindings: Mapping[str, object] | None,
+        gate: Gate | None = None,
+        seconds: float | None = None,
+        dataset: "Dataset | None" = None,
     ) -> "Answer":
         """Run SPARQL behind the handle's gate; or behind another, if the caller gates the results itself."""
         with self.reading() as reader:
             from prov_memory.recall.queries import prepare
 
             text, prefixes = prepare(reader, query, bindings)
-        return self.store.graphs.query(gate or self.gate, text, prefixes, seconds)
+        return self.store.graphs.query(gate or self.gate, text, prefixes, seconds, dataset)

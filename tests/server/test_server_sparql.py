@@ -1,4 +1,5 @@
 import io
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -8,6 +9,7 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from rdflib.query import Result
 
 from prov_memory import Memory
+from prov_memory.storage import worker
 
 PM = rdflib.Namespace("https://w3id.org/prov-memory#")
 SD = rdflib.Namespace("http://www.w3.org/ns/sparql-service-description#")
@@ -134,17 +136,84 @@ def test_the_ontology_and_the_shapes_by_url(process, http, name):
     assert len(set(map(len, graphs))) == 1 and PM.text in graphs[0].all_nodes()
 
 
-def test_a_runaway_query_is_ended_while_writes_and_reads_go_on(served, connect):
-    client = connect(served, timeout_s=2)
+def test_dataset_parameters_replace_the_stores_graphs_and_the_querys(process, http):
+    address, fact, guess = process
+    named = f"SELECT ?text {{ GRAPH ?g {{ ?claim <{PM.text}> ?text }} }}"
+    stated = SELECT.replace("WHERE", f"FROM <{guess.iri}> WHERE")
+    for query, dataset, expected in [
+        (SELECT, {"default-graph-uri": fact.iri}, {fact.text}),
+        (SELECT, {"default-graph-uri": [fact.iri, guess.iri]}, TEXTS),
+        (SELECT, {"named-graph-uri": fact.iri}, set()),
+        (named, {"named-graph-uri": guess.iri}, {guess.text}),
+        (named, {"default-graph-uri": guess.iri}, set()),
+        (stated, {}, {guess.text}),
+        (stated, {"default-graph-uri": fact.iri}, {fact.text}),
+    ]:
+        assert texts(http.get("/sparql", params={"query": query, **dataset})) == expected
+        assert texts(http.post("/sparql", data={"query": query, **dataset})) == expected
+        direct = {"Content-Type": "application/sparql-query"}
+        assert texts(http.post("/sparql", params=dataset, content=query, headers=direct)) == expected
+    assert list(map(str, rdflib.Graph(SPARQLStore(f"{address}/sparql"), fact.iri).objects(None, PM.text))) == [
+        fact.text
+    ]
+
+
+def test_naming_a_graph_of_another_scope_shows_nothing(served, client):
+    hidden = served.scoped("other").remember("Their note.", source="human")
+    assert texts(client.get("/sparql", params={"query": SELECT, "default-graph-uri": hidden.iri})) == set()
+
+
+def test_a_runaway_query_is_ended(served, connect):
+    served.remember("The port is 80.", source="human")
+    reply = connect(served, timeout_s=0.2).post("/sparql", data={"query": RUNAWAY, "timeout_s": "600"})
+    assert reply.status_code == 503 and "stopped after 0.2 s" in reply.json()["error"]
+
+
+@pytest.fixture
+def paused(monkeypatch):
+    """Keeps the first query's worker running, unheard, until `go` is set."""
+    running, go, finished = threading.Event(), threading.Event(), worker._finished
+
+    def later(*arguments):
+        if not running.is_set():
+            running.set()
+            assert go.wait(30)
+        return finished(*arguments)
+
+    monkeypatch.setattr(worker, "_finished", later)
+    return running, go
+
+
+@pytest.mark.parametrize("alone", [True, False], ids=["the store's graph", "a scope's copy"])
+def test_writes_and_reads_go_on_beside_a_runaway_query(served, client, paused, alone):
     fact = served.remember("The port is 80.", source="human")
-    client.get("/api/conflicts")
-    written = 0
+    if not alone:
+        served.scoped("other").remember("Their note.", source="human")
+    running, go = paused
     with ThreadPoolExecutor() as pool:
-        runaway = pool.submit(client.post, "/sparql", data={"query": RUNAWAY, "timeout_s": "600"})
-        while not runaway.done():
-            guess = {"text": f"Guess {written}.", "source": "model", "derived_from": fact.id}
-            claim = client.post("/api/remember", json=guess).json()
-            written += not runaway.done()
-    assert runaway.result().status_code == 503 and "stopped after 2 s" in runaway.result().json()["error"]
-    assert written > 1
-    assert claim["text"] in texts(client.get("/sparql", params={"query": SELECT}))
+        runaway = pool.submit(client.post, "/sparql", data={"query": RUNAWAY, "timeout_s": "0.2"})
+        assert running.wait(30)
+        guess = client.post(
+            "/api/remember", json={"text": "No TLS.", "source": "model", "derived_from": fact.id}
+        ).json()
+        assert fact.text in client.get(f"/api/why?claim={guess['id']}").text
+        assert client.get("/api/conflicts").json() == {"items": []}
+        assert texts(client.get("/sparql", params={"query": SELECT})) == {fact.text, "No TLS."}
+        assert not runaway.done()
+        go.set()
+    assert runaway.result().status_code == 503
+
+
+def test_a_query_begins_again_if_a_file_that_it_had_not_opened_goes(served, client, paused):
+    served.remember("First.", source="human")
+    served.sync()
+    merged_away = served.path / "graph" / "unopened.sst"
+    merged_away.touch()
+    running, go = paused
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(client.get, "/sparql", params={"query": SELECT})
+        assert running.wait(30)
+        served.remember("Second.", source="human")
+        merged_away.unlink()
+        go.set()
+    assert texts(asked.result()) == {"First.", "Second."}
