@@ -1,5 +1,7 @@
 """The web application, and running it."""
 
+import asyncio
+import logging
 import socket
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
@@ -103,17 +105,23 @@ def serve(
         ws="none",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
+    logging.getLogger("uvicorn.error").addFilter(_is_fault)
     with _listening(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         ready(address) if ready else print(f"Serving on {address}", flush=True)
         uvicorn.Server(config).run([listener])
 
 
+def _is_fault(record: logging.LogRecord) -> bool:
+    """A request that is cut off because the server stops needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+
+
 def _listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError, TypeError, ValueError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0].rstrip(".")
         raise InvalidInputError(
             f"cannot listen on {quoted(host)}, port {port}: {cause}; choose another --host or --port (0 picks one)"
         ) from None

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pyoxigraph as ox
 from fastapi import APIRouter, Request, Response
 
+from prov_memory.belief.holdings import holdings
 from prov_memory.errors import NotFoundError
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, resources
@@ -32,6 +33,20 @@ def nanopublication(code: str, request: Request, memory: Scoped) -> Response:
     output = io.BytesIO()
     formats.write(output, name, [row.trig])
     return document(output.getvalue(), DATASET_FORMATS[name], 410 if entry.envelope.erased_at else 200)
+
+
+@router.get("/np", summary="A loaded nanopublication of another publisher, by its IRI.")
+def loaded(iri: str, request: Request, memory: Scoped) -> Response:
+    """It has its own quads alone, so its hash and its signature still verify."""
+    name = negotiated(request, DATASET_FORMATS)
+    with memory._session.reading() as reader:
+        for entry, holding in holdings(reader.tables, iri):
+            if reader.shows(entry) and (row := reader.tables.row(entry.iri)):
+                quads = ox.parse(row.trig, ox.RdfFormat.TRIG, lenient=True)
+                own = (quad for quad in quads if getattr(quad.graph_name, "value", None) in holding.graphs)
+                syntax = ox.RdfFormat.from_media_type(DATASET_FORMATS[name])
+                return document(ox.serialize(own, format=syntax) or b"", DATASET_FORMATS[name])
+    raise NotFoundError(f"no nanopublication {quoted(iri, 200)} was loaded into the scopes that you read")
 
 
 @router.head("/ontology", include_in_schema=False)

@@ -1,6 +1,7 @@
 """The read-only SPARQL 1.1 Protocol endpoint, and `sparql` of the JSON API."""
 
 import json
+import threading
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -21,7 +22,7 @@ from prov_memory.server.api import json_body
 from prov_memory.server.media import content_type, document, negotiated
 from prov_memory.server.replies import as_json
 from prov_memory.storage.graph import Answer, Dataset
-from prov_memory.storage.worker import QueryStoppedError
+from prov_memory.storage.worker import QueryStoppedError, unwanted
 
 _AT_ONCE = 4
 _FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
@@ -48,12 +49,15 @@ class Runner:
     async def reply(self, work: Callable[[float], Response], timeout_s: object) -> Response:
         """Call `work` with its time limit: the caller's, if that is shorter than the server's."""
         seconds = self._seconds if timeout_s is None else min(queries.seconds(timeout_s), self._seconds)
+        unwanted.set(over := threading.Event())
         try:
             return await anyio.to_thread.run_sync(work, seconds, limiter=self._limiter)
         except QueryStoppedError:
             raise HTTPException(
                 503, f"the query was stopped after {seconds:g} s; narrow it. This server allows {self._seconds:g} s"
             ) from None
+        finally:
+            over.set()  # or a server that is told to stop would wait for the time limit
 
 
 def _parameter(name: str, schema: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -32,6 +33,10 @@ _GRACE_SECONDS = 1.0
 _LOOK_SECONDS = 0.05
 _STACK_BYTES = 16 * 2**20
 _CHUNK = 2**20
+
+
+unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
+"""Once this event is set, the workers that were started in its context are ended."""
 
 
 class QueryStoppedError(InvalidInputError):
@@ -157,7 +162,8 @@ def _started(channel: socket.socket, patience: float) -> bool:
 def _received(channel: socket.socket, seconds: float, unopened: list[Path]) -> bytearray | None:
     """All that the worker says. None once one of these files is gone."""
     reply, deadline = bytearray(), time.monotonic() + seconds
-    while (left := deadline - time.monotonic()) > 0:
+    stop = unwanted.get()
+    while (left := deadline - time.monotonic()) > 0 and not (stop and stop.is_set()):
         channel.settimeout(min(left, _LOOK_SECONDS))
         try:
             more = channel.recv(_CHUNK)

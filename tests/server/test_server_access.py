@@ -63,7 +63,9 @@ def test_where_tokens_are_required_no_route_gives_data_without_one(served, conne
     for path, operations in client.get("/openapi.json").json()["paths"].items():
         for method in operations:
             assert client.request(method, path).status_code == (200 if path in ("/ontology", "/shapes") else 401), path
-    assert client.post("/mcp", json={}).status_code == 401
+    for path in ("terms", "search", "lineage", "history", "inbox", "audit", "library"):
+        assert client.get(f"/page/{path}").status_code == 401
+    assert client.post("/mcp", json={}).status_code == client.post("/page/sparql", json={}).status_code == 401
     public = {"Host": "memory.example.org", "Origin": "https://memory.example.org"}
     assert client.post("/api/remember", json=NOTE, headers=bearer("model") | public).status_code == 200
 
@@ -118,6 +120,7 @@ def test_nothing_that_a_token_gets_depends_on_another_scope(served, client, bear
     reads = [
         *(f"/api/{name}" for name in ("session", "scopes", "recall?query=note", "claims", "changes", "conflicts")),
         *(f"/api/{name}?claim={own}" for name in ("get", "why", "dependents", "history")),
+        *(f"/page/{path}" for path in ("inbox", "inbox/conflicts", "search", f"lineage?id={own}")),
         "/api/export?state=true",
         "/sparql?query=SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } } ORDER BY ?g ?s ?p ?o",
     ]

@@ -1,3 +1,4 @@
+import contextvars
 import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -122,6 +123,22 @@ def test_a_nanopublication_by_url(process, http, extension, syntax):
     assert [str(text) for text in found.graph(fact.iri).objects(None, PM.text)] == [fact.text]
 
 
+def test_a_loaded_nanopublication_by_its_iri(served, client, bearer, tmp_path):
+    (tmp_path / "theirs.trig").write_text("""
+        @prefix : <https://example.org/np1#> . @prefix np: <http://www.nanopub.org/nschema#> .
+        :head { <https://example.org/np1> a np:Nanopublication ;
+            np:hasAssertion :a ; np:hasProvenance :p ; np:hasPublicationInfo :i . }
+        :a { :mosquito :carries :malaria . }
+        :p { :a <http://www.w3.org/ns/prov#wasDerivedFrom> :study . }
+        :i { <https://example.org/np1> <http://purl.org/dc/terms/creator> :lab . }
+    """)
+    served.load("theirs.trig")
+    asked = {"iri": "https://example.org/np1"}
+    found = rdflib.Dataset().parse(data=client.get("/np", params=asked).text, format="trig")
+    assert set(found.quads()) == set(rdflib.Dataset().parse("theirs.trig").quads())
+    assert client.get("/np", params=asked, headers=bearer(scopes=("other",))).status_code == 404
+
+
 def test_an_erased_nanopublication_is_gone(served, client):
     claim = served.remember("The code is 4711-secret.", source="human")
     served.erase(claim, reason="asked to")
@@ -217,3 +234,12 @@ def test_a_query_begins_again_if_a_file_that_it_had_not_opened_goes(served, clie
         merged_away.unlink()
         go.set()
     assert texts(asked.result()) == {"First.", "Second."}
+
+
+def test_a_query_that_is_no_longer_wanted_ends_before_its_time_limit(served):
+    served.remember("The port is 80.", source="human")
+    over, context = threading.Event(), contextvars.copy_context()
+    over.set()
+    context.run(worker.unwanted.set, over)
+    with pytest.raises(worker.QueryStoppedError):
+        context.run(served.sparql, RUNAWAY, timeout_s=3600)
