@@ -18,10 +18,18 @@ from prov_memory.model.reply import ToolReply
 from prov_memory.model.text import quoted
 from prov_memory.server import tokens
 from prov_memory.server.guard import is_local
+from prov_memory.server.runner import Runner
 from prov_memory.server.tokens import Grant
 from prov_memory.writing.remote import ForbiddenError, RemoteSession, Rights
 
 _BEARER = HTTPBearer(auto_error=False, description="From `prov-memory token create`.")
+
+
+class Served(Memory):
+    """The server's own handle, with the limits that all its callers share."""
+
+    def __init__(self, memory: Memory, runner: Runner) -> None:
+        self._session, self._owns_store, self.runner = memory._session, False, runner
 
 
 class Caller(Memory):
@@ -29,7 +37,7 @@ class Caller(Memory):
 
     _session: RemoteSession
 
-    def __init__(self, served: Memory, grant: Grant, scope: str | None = None) -> None:
+    def __init__(self, served: Served, grant: Grant, scope: str | None = None) -> None:
         scope = grant.scopes[0] if scope is None else name(scope, "scope")
         writable = grant.all_scopes or scope in grant.scopes
         if not (writable or scope in grant.reads):  # whether or not there is such a scope
@@ -46,7 +54,7 @@ class Caller(Memory):
         self._session = RemoteSession(
             **{field.name: getattr(session, field.name) for field in fields(session)}, rights=rights
         )
-        self._owns_store, self._served, self.grant = False, served, grant
+        self._owns_store, self._served, self.runner, self.grant = False, served, served.runner, grant
 
     @property
     def rights(self) -> Rights:
@@ -63,6 +71,10 @@ class Caller(Memory):
         if other:
             raise ForbiddenError("a caller can choose only its scope")
         return type(self)(self._served, self.grant, scope)
+
+    def sparql(self, *query: Any, timeout_s: float | None = None, **more: Any) -> Any:
+        """See `Memory.sparql`. It is held to the server's limits."""
+        return self.runner.at_once(lambda seconds: Memory.sparql(self, *query, timeout_s=seconds, **more), timeout_s)
 
     def previewing(self) -> Self:
         """The same handle, whose changes are worked out and then rolled back."""
@@ -90,7 +102,7 @@ def caller(
     _: Annotated[object, Depends(_BEARER)] = None,
 ) -> Caller:
     """The handle of a request, as a FastAPI dependency. A token is looked up each time, so revoking it is immediate."""
-    served: Memory = request.app.state.memory
+    served: Served = request.app.state.memory
     if (header := request.headers.get("authorization")) is not None:
         scheme, _, secret = header.partition(" ")
         grant = tokens.granted(served, secret.strip()) if scheme.lower() == "bearer" else None

@@ -24,8 +24,10 @@ with needing("server", "the HTTP server"):
     from starlette.routing import Route
 
 from prov_memory.server import api, linked_data, manual, mcp_http, page, schemas, sparql, tokens
+from prov_memory.server.access import Served
 from prov_memory.server.guard import Guard, host_name, is_loopback
 from prov_memory.server.replies import failure, refusal
+from prov_memory.server.runner import Runner
 
 HOST, PORT = "127.0.0.1", 7768
 
@@ -62,8 +64,8 @@ def create_app(
         redoc_url=None,
         lifespan=lambda _: tools.running(),
     )
-    app.state.memory, app.state.require_token = memory, require_token or bool(hosts)
-    app.state.queries = sparql.Runner(seconds(timeout_s))
+    app.state.memory = Served(memory, Runner(seconds(timeout_s)))
+    app.state.require_token = require_token or bool(hosts)
     app.add_middleware(Guard, hosts=hosts)
     for kind in (ProvMemoryError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, failure)

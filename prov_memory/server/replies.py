@@ -10,10 +10,9 @@ from starlette.responses import Response
 
 from prov_memory.errors import InvalidInputError, NotFoundError, ProvMemoryError
 from prov_memory.model.result import plain
-from prov_memory.storage.worker import QueryStoppedError
 from prov_memory.writing.remote import ForbiddenError
 
-_STATUS = {QueryStoppedError: 503, ForbiddenError: 403, NotFoundError: 404, InvalidInputError: 400}
+_STATUS = {ForbiddenError: 403, NotFoundError: 404, InvalidInputError: 400}
 
 
 def as_json(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

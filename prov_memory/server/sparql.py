@@ -1,12 +1,9 @@
 """The read-only SPARQL 1.1 Protocol endpoint, and `sparql` of the JSON API."""
 
 import json
-import threading
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
-import anyio
 import pyoxigraph as ox
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.datastructures import ImmutableMultiDict
@@ -22,9 +19,7 @@ from prov_memory.server.api import json_body
 from prov_memory.server.media import content_type, document, negotiated
 from prov_memory.server.replies import as_json
 from prov_memory.storage.graph import Answer, Dataset
-from prov_memory.storage.worker import QueryStoppedError, unwanted
 
-_AT_ONCE = 4
 _FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
 _READ_ONLY = "this endpoint is read-only; write with the JSON API, under /api"
 _SD, _FORMATS = "http://www.w3.org/ns/sparql-service-description#", "http://www.w3.org/ns/formats/"
@@ -38,26 +33,6 @@ _KEYWORDS = {"query_or_name": {"type": "string"}, "bindings": {"type": "object"}
 Parameters = ImmutableMultiDict[str, str]
 
 router = APIRouter(tags=["SPARQL"])
-
-
-class Runner:
-    """Runs a few queries at once, on threads of their own, so that no number of them holds up another call."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds, self._limiter = seconds, anyio.CapacityLimiter(_AT_ONCE)
-
-    async def reply(self, work: Callable[[float], Response], timeout_s: object) -> Response:
-        """Call `work` with its time limit: the caller's, if that is shorter than the server's."""
-        seconds = self._seconds if timeout_s is None else min(queries.seconds(timeout_s), self._seconds)
-        unwanted.set(over := threading.Event())
-        try:
-            return await anyio.to_thread.run_sync(work, seconds, limiter=self._limiter)
-        except QueryStoppedError:
-            raise HTTPException(
-                503, f"the query was stopped after {seconds:g} s; narrow it. This server allows {self._seconds:g} s"
-            ) from None
-        finally:
-            over.set()  # or a server that is told to stop would wait for the time limit
 
 
 def _parameter(name: str, schema: dict[str, Any]) -> dict[str, Any]:
@@ -126,8 +101,7 @@ async def sparql(request: Request, memory: Scoped) -> Response:
             return as_json(answer)
         return as_json(json.loads(json.dumps(queries.result(answer).to_dict()), parse_constant=str))  # JSON has no NaN
 
-    runner: Runner = request.app.state.queries
-    return await runner.reply(work, given.get("timeout_s"))
+    return await memory.runner.queued(work, given.get("timeout_s"))
 
 
 async def _protocol(request: Request, memory: Caller, given: Parameters) -> Response:
@@ -141,8 +115,7 @@ async def _protocol(request: Request, memory: Caller, given: Parameters) -> Resp
     def work(seconds: float) -> Response:
         return _answered(request, memory._session.query(given["query"], None, seconds=seconds, dataset=dataset))
 
-    runner: Runner = request.app.state.queries
-    return await runner.reply(work, _number(given.get("timeout_s")))
+    return await memory.runner.queued(work, _number(given.get("timeout_s")))
 
 
 def _answered(request: Request, answer: Answer) -> Response:

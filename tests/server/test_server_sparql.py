@@ -182,8 +182,13 @@ def test_naming_a_graph_of_another_scope_shows_nothing(served, client):
 
 def test_a_runaway_query_is_ended(served, connect):
     served.remember("The port is 80.", source="human")
-    reply = connect(served, timeout_s=0.2).post("/sparql", data={"query": RUNAWAY, "timeout_s": "600"})
-    assert reply.status_code == 503 and "stopped after 0.2 s" in reply.json()["error"]
+    client = connect(served, timeout_s=0.2)
+    for reply in (
+        client.post("/sparql", data={"query": RUNAWAY, "timeout_s": "600"}),
+        client.post("/api/sparql", json={"query_or_name": RUNAWAY}),
+        client.post("/page/sparql", json={"query": RUNAWAY, "claims": {}, "times": {}}),
+    ):
+        assert reply.status_code == 503 and "stopped after 0.2 s" in reply.json()["error"]
 
 
 @pytest.fixture

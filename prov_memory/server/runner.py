@@ -1,0 +1,49 @@
+"""The limits on callers' SPARQL: for how long, and how many at once."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio
+from fastapi import HTTPException
+
+from prov_memory.recall import queries
+from prov_memory.storage.worker import QueryStoppedError, unwanted
+
+T = TypeVar("T")
+
+_AT_ONCE = 4
+
+
+class Runner:
+    """No number of queries can take the threads that other calls need."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._queue, self._places = anyio.CapacityLimiter(_AT_ONCE), threading.Semaphore(_AT_ONCE)
+
+    async def queued(self, work: Callable[[float], T], timeout_s: object) -> T:
+        """Wait for one of a few threads, and call `work` there with its time limit."""
+        unwanted.set(over := threading.Event())
+        try:
+            return await anyio.to_thread.run_sync(self._timed, work, timeout_s, limiter=self._queue)
+        finally:
+            over.set()  # or a server that is told to stop would wait for the time limit
+
+    def at_once(self, work: Callable[[float], T], timeout_s: object) -> T:
+        """The same for a route that has a thread already, and so may not wait."""
+        if not self._places.acquire(blocking=False):
+            raise HTTPException(503, "too many queries are running; try again when one has ended")
+        try:
+            return self._timed(work, timeout_s)
+        finally:
+            self._places.release()
+
+    def _timed(self, work: Callable[[float], T], timeout_s: object) -> T:
+        seconds = self._seconds if timeout_s is None else min(queries.seconds(timeout_s), self._seconds)
+        try:
+            return work(seconds)
+        except QueryStoppedError:
+            raise HTTPException(
+                503, f"the query was stopped after {seconds:g} s; narrow it. This server allows {self._seconds:g} s"
+            ) from None
