@@ -1,16 +1,15 @@
 """What the review page reads for its inbox. A `total` is text, since a count may have been cut short."""
 
-from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from prov_memory.model.answers import Conflict
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import Status
 from prov_memory.model.gate import OWNER
 from prov_memory.recall import queries, relations
+from prov_memory.recall.suggestions import suggestions
 from prov_memory.server import calls
 from prov_memory.server.access import Caller
 from prov_memory.server.page_lists import PAGE, cut
@@ -32,7 +31,24 @@ def waiting(memory: Viewer) -> Response:
 @router.get("/conflicts")
 def conflicts(memory: Viewer, cursor: str | None = None) -> Response:
     """A page of the open conflicts."""
-    return _conflicts(memory.conflicts(), cursor)
+    found = memory.conflicts()
+    page = cut(found, cursor)
+    items = [
+        {"id": each.id, "action": each.action, "claims": each.claims[:_RIVALS], "left_out": len(each.claims[_RIVALS:])}
+        for each in page["items"]
+    ]
+    return as_json(page | {"items": items, "total": f"{len(found):,}"})
+
+
+@router.get("/suggested")
+def suggested(memory: Viewer, cursor: str | None = None) -> Response:
+    """A page of the pairs whose words seem to differ. They need no graph, so they do not wait for the conflicts."""
+    with memory._session.reading() as reader:
+        pairs = [
+            {"claims": [reader.claim(each.older), reader.claim(each.newer)], "difference": each.difference}
+            for each in suggestions(reader)
+        ]
+    return as_json(cut(pairs, cursor) | {"total": f"{len(pairs):,}"})
 
 
 @router.get("/stale")
@@ -49,15 +65,6 @@ def challenges(memory: Viewer, cursor: str | None = None) -> Response:
     return as_json(
         page | {"items": [_objections(memory, claim) for claim in page["items"]], "total": f"{len(found):,}"}
     )
-
-
-def _conflicts(found: Sequence[Conflict], cursor: str | None) -> Response:
-    page = cut(found, cursor)
-    items = [
-        {"id": each.id, "action": each.action, "claims": each.claims[:_RIVALS], "left_out": len(each.claims[_RIVALS:])}
-        for each in page["items"]
-    ]
-    return as_json(page | {"items": items, "total": f"{len(found):,}"})
 
 
 def _total(memory: Caller, others: int) -> str:

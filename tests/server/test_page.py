@@ -189,6 +189,18 @@ def test_the_inbox_has_stale_claims_and_challenges(visit, served, client, tmp_pa
     assert (served.get(rule).challenged_by, served.get(seen).status) == ((), "retracted")
 
 
+def test_a_possible_conflict_is_settled_by_retracting_one_side(visit, served, client):
+    served.remember("The API listens on port 8080.", source="human")
+    wrong = served.remember("The API listens on port 9090.", source="model")
+    tray = region(visit(client, "inbox"), "Possible conflicts")
+    expect(tray.locator(".status")).to_have_text(["active", "active"])
+    expect(button(tray, "Keep this one")).to_have_count(0)
+    button(card(tray, "9090"), "Retract").click()
+    carry_out(tray.page, "Retract", "It was a guess")
+    expect(tray).to_contain_text("No wording looks contradictory.")
+    assert served.get(wrong).status == "retracted"
+
+
 def test_as_of_shows_the_past_and_offers_no_verb(visit, on_disk, clock, connect):
     old = on_disk.remember("We host in Frankfurt.", source="human")
     clock.advance(days=10)

@@ -8,7 +8,16 @@ from prov_memory import Kind, Source, Status
 from prov_memory.cli import demo_project
 from prov_memory.server import page_inbox, page_reports, tokens
 
-LISTS = ["search", "search?status=any", "audit", "inbox", "inbox/conflicts", "inbox/stale", "inbox/challenges"]
+LISTS = [
+    "search",
+    "search?status=any",
+    "audit",
+    "inbox",
+    "inbox/conflicts",
+    "inbox/stale",
+    "inbox/challenges",
+    "inbox/suggested",
+]
 
 
 def asked(query):
@@ -21,6 +30,7 @@ def test_a_token_reads_nothing_of_another_scope(served, connect):
     served.remember("The secret is 2.", value=2, by="bob", **about)
     served.remember("The secret may be odd.", source="model", derived_from=hidden)
     served.retract(hidden, source="model", reason="No secret")
+    served.remember_many({"text": f"The secret port is {port}.", "source": "human"} for port in (8080, 9090))
     secret, _ = tokens.create(served, tokens.Grant(principal="carol", agent="page", scopes=("team",)))
     owner, client = connect(served), connect(served, require_token=True)
     assert {client.get(f"/page/{name}").status_code for name in [*LISTS, "terms", "library"]} == {401}

@@ -15,11 +15,20 @@ export function setToken(token) {
   store.writes += 1;
 }
 
-async function request(path, params, body) {
+let reads = new AbortController();
+
+/** Give up the reads of the view that is being left. Slow ones would use up the browser's few connections. */
+export function leave() {
+  reads.abort();
+  reads = new AbortController();
+}
+
+async function request(path, params, body, signal) {
   const query = new URLSearchParams(Object.entries({ scope: here().params.scope, ...params }).filter(([, value]) => value));
   const headers = { ...(hasToken() && { Authorization: `Bearer ${sessionStorage.token}` }) };
   const sent = body && { method: "POST", body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } };
-  const reply = await fetch(`${path}?${query}`, { headers, ...sent }).catch(() => {
+  const reply = await fetch(`${path}?${query}`, { headers, signal, ...sent }).catch((error) => {
+    if (signal?.aborted) throw error;
     throw new Error("The server does not answer. Is `prov-memory serve` still running?");
   });
   if (reply.ok) return reply.json();
@@ -28,7 +37,10 @@ async function request(path, params, body) {
 }
 
 /** One of the page's own reads. */
-export const read = (name, params, body) => request(`page/${name}`, params, body);
+export const read = (name, params, body) => request(`page/${name}`, params, body, reads.signal);
+
+/** How much is in the inbox. It belongs to no view. */
+export const waiting = () => request("page/inbox");
 
 export const get = (claim, as_of) => request("api/get", { claim, as_of });
 

@@ -47,8 +47,8 @@ export function loader(place) {
   return async (work) => {
     const turn = ++latest;
     place.setAttribute("aria-busy", "true");
-    const content = await work().catch(problem);
-    if (turn !== latest) return false;
+    const content = await work().catch((error) => (error.name === "AbortError" ? error : problem(error)));
+    if (turn !== latest || content instanceof DOMException) return false;
     fill(place, content).removeAttribute("aria-busy");
     return true;
   };

@@ -30,6 +30,12 @@ const TRAYS = {
     empty: "Nothing is stale.",
     draw: (claim) => card(claim, { extras: actions(claim) }),
   },
+  suggested: {
+    title: "Possible conflicts",
+    lead: "By their words alone, these seem to differ. No status has changed. Retract or correct one, or confirm both.",
+    empty: "No wording looks contradictory.",
+    draw: (pair) => sides(pair, `They differ in: ${pair.difference}`, (claim) => actions(claim)),
+  },
 };
 
 export async function inbox() {

@@ -1,6 +1,6 @@
 // The frame around the views: routing, the scope and as-of controls, the theme and the keys.
 
-import { Unauthorized, connect, hasToken, read, setToken, store } from "./api.js";
+import { Unauthorized, connect, hasToken, leave, setToken, store, waiting } from "./api.js";
 import { audit } from "./audit.js";
 import { claim } from "./claim.js";
 import { field, fill, h, heading, loader, problem } from "./dom.js";
@@ -16,9 +16,11 @@ const main = byId("view");
 const load = loader(main);
 let shown; // the view that was drawn last
 let counted; // the scope and the writes for which the inbox was counted
+let counting = false;
 
 async function draw() {
   document.querySelector("dialog")?.close();
+  leave();
   const { view, params } = here();
   const place = `${view} ${params.id}`;
   let title = "prov-memory";
@@ -69,10 +71,12 @@ function scopeOptions() {
 
 async function countWaiting(view) {
   const state = `${here().params.scope} ${store.writes}`;
-  if (state === counted && view !== "inbox") return;
-  counted = state;
-  const total = await read("inbox").catch(() => "0");
-  if (state === counted) Object.assign(byId("waiting"), { textContent: total, hidden: total === "0" });
+  if (counting || (state === counted && view !== "inbox")) return;
+  [counting, counted] = [true, state];
+  const total = await waiting().catch(() => "0");
+  Object.assign(byId("waiting"), { textContent: total, hidden: total === "0" });
+  counting = false;
+  countWaiting(); // something may have changed meanwhile
 }
 
 function signIn(error) {
