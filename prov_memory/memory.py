@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -28,18 +28,21 @@ from prov_memory.model.result import Listing
 from prov_memory.model.text import quoted
 from prov_memory.rdf.iris import valid_base
 from prov_memory.writing.remember import prepare, remember
-from prov_memory.writing.session import Session, Store
+from prov_memory.writing.session import Session
+from prov_memory.writing.store import Store
 from prov_memory.writing.writer import Author
 
 
 class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
     """A handle on a store. It writes to `scope`, and reads that scope and those in `reads`. Safe across threads.
 
-    `path` is a folder or `":memory:"`. By default it is `$PROV_MEMORY_STORE`, else the nearest `.prov-memory` upward,
-    else the one of the repository's main worktree, else a new one; with `create=False`, a missing store is an error.
+    `path` is a folder, `":memory:"` or a PostgreSQL URL. By default it is `$PROV_MEMORY_STORE`, else the nearest
+    `.prov-memory` upward, else the one of the repository's main worktree, else a new one; with `create=False`, a
+    missing store is an error.
     `agent` is who writes, and `principal` the account that it writes for. File evidence is relative to `root`.
     `base` is the start of a new store's IRIs, and `clock` gives the time, for tests and simulations.
     `key`, by default `$PROV_MEMORY_KEY`, is a private key from `keygen` with which every write is signed.
+    `semantic` adds search by meaning: True, an ONNX model's name or folder, or a function from texts to vectors.
     """
 
     def __init__(
@@ -54,6 +57,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         create: bool = True,
         base: str | None = None,
         key: PathName | None = None,
+        semantic: bool | PathName | Callable[[list[str]], Any] | None = None,
         clock: times.Clock = times.now,
     ) -> None:
         if not callable(clock):
@@ -61,18 +65,25 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         author = _author("agent" if agent is None else agent, "user" if principal is None else principal, scope, reads)
         key = key if key is not None else os.environ.get("PROV_MEMORY_KEY") or None
         author = author if key is None else replace(author, signer=KeyFile(key))
-        folder, base = locate.store_folder(path), None if base is None else valid_base(name(base, "base"))
-        project = locate.project_root(root, folder)
-        store = Store(folder, clock=clock, create=create, base=base)
-        if base not in (None, store.base):
+        place, base = locate.store_place(path), None if base is None else valid_base(name(base, "base"))
+        project = locate.project_root(root, place if isinstance(place, Path) else None)
+        store = Store(place, clock=clock, create=create, base=base)
+        try:
+            if base not in (None, store.base):
+                raise InvalidInputError(
+                    f"this store has the base {store.base}; a base can be chosen only for a new store"
+                )
+            if (model := locate.semantic_model(semantic)) is not False:
+                store.search_by_meaning(model)
+        except BaseException:
             store.close()
-            raise InvalidInputError(f"this store has the base {store.base}; a base can be chosen only for a new store")
+            raise
         self._session = Session(store, author, project)
         self._owns_store = True
 
     @property
     def path(self) -> Path | None:
-        """The store's folder; None if it is in memory."""
+        """The store's folder; None if it is in memory or in PostgreSQL."""
         return self._session.store.folder
 
     @property
@@ -145,7 +156,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         self.close()
 
     def __repr__(self) -> str:
-        store = str(self.path or ":memory:")
+        store = str(self.path or self._session.store.ledger.name)
         return f"Memory({store!r}, agent={self.agent!r}, principal={self.principal!r}, scope={self.scope!r})"
 
 

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import servers
 from hypothesis import HealthCheck, settings
 
 from prov_memory import Memory
@@ -14,6 +15,9 @@ settings.load_profile("seeded")
 
 REPO = Path(__file__).resolve().parent.parent
 
+CONTRACT = os.environ.get("CONTRACT_TESTS", "store/* revision/* handover/test_[cs]* checks/test_check_local.py").split()
+"""The tests that run on each kind of ledger. `CONTRACT_TESTS='*'` runs all of them so."""
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
@@ -21,6 +25,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / ".cache"))
     for name in [name for name in os.environ if name.startswith(("PROV_MEMORY_", "GIT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
@@ -66,10 +71,34 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """A PostgreSQL server of this test process's own."""
+    pytest.importorskip("psycopg_pool", reason="needs the postgres extra")
+    if not (programs := servers.postgres_programs()):
+        pytest.skip("needs PostgreSQL's initdb and postgres")
+    with servers.Postgres(programs) as server:
+        yield server
+
+
+def pytest_generate_tests(metafunc):
+    path = metafunc.definition.path.relative_to(REPO / "tests")
+    if "ledger" in metafunc.fixturenames and any(map(path.match, CONTRACT)):
+        metafunc.parametrize("ledger", ["sqlite", "postgres"], indirect=True)
+
+
 @pytest.fixture
-def memory(tmp_path, clock):
-    """An empty store in memory, whose project root is the test's folder."""
-    with Memory(":memory:", agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
+def ledger(request):
+    """Gives the place of a new store: in memory, or for the contract suite also in PostgreSQL."""
+    return (
+        request.getfixturevalue("postgres").url if getattr(request, "param", "") == "postgres" else lambda: ":memory:"
+    )
+
+
+@pytest.fixture
+def memory(tmp_path, clock, ledger):
+    """An empty store, whose project root is the test's folder."""
+    with Memory(ledger(), agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
         yield opened
 
 

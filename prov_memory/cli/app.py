@@ -74,6 +74,7 @@ COMMANDS = {
         "load": "upkeep",
         "keygen": "keys",
         "backup": "upkeep",
+        "copy": "upkeep",
         "verify": "upkeep",
         "sync": "upkeep",
         "erase": "erasing",
@@ -152,7 +153,11 @@ class _Program(click.Group):
 
 
 @click.group("prov-memory", cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--store", metavar="PATH", help="The store. Default: $PROV_MEMORY_STORE, else the nearest .prov-memory.")
+@click.option(
+    "--store",
+    metavar="PATH",
+    help="A folder or postgresql:// URL. Default: $PROV_MEMORY_STORE, else the nearest .prov-memory.",
+)
 @click.option("--scope", metavar="NAME", default="default", help="The scope to write to and read. Default: default.")
 @click.option("--reads", metavar="NAME", multiple=True, help="Another scope to read. Repeatable.")
 @click.option("--all-scopes", is_flag=True, help="Read every scope, with all evidence in full.")
@@ -160,6 +165,7 @@ class _Program(click.Group):
 @click.option("--principal", metavar="NAME", help="The account that it writes for. Default: user.")
 @click.option("--root", metavar="PATH", help="The project's top folder. Default: the git worktree, or the store's.")
 @click.option("--key", metavar="PATH", help="Sign writes with this private key. Default: $PROV_MEMORY_KEY.")
+@click.option("--semantic", metavar="MODEL", help="Search by meaning too: true, or an ONNX model's name or folder.")
 @click.version_option(package_name="prov-memory", message="%(package)s %(version)s")
 @click.pass_context
 def main(ctx: click.Context, /, **settings: Any) -> None:

@@ -102,10 +102,11 @@ def changes(run: Run, after: str | None, format: str | None) -> object:
     return None
 
 
-@command("conflicts", empty="No open conflicts.")
-def conflicts(run: Run) -> object:
+@command("conflicts", "conflicts --suggest", empty="No open conflicts.")
+@click.option("--suggest", is_flag=True, help="Also propose notes whose words differ in a value or a negation.")
+def conflicts(run: Run, suggest: bool) -> object:
     """List the open conflicts, with what to do about each."""
-    return run.memory.conflicts()
+    return run.memory.conflicts(suggest=suggest)
 
 
 @command("scopes --prefix team/", empty="No scopes.")

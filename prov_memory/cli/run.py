@@ -32,6 +32,7 @@ class Settings:
     principal: str | None
     root: str | Path | None
     key: str | Path | None = None
+    semantic: str | None = None
 
     def open(self, *, create: bool = False, base: str | None = None) -> Memory:
         """A handle, for the caller to close."""
@@ -45,6 +46,7 @@ class Settings:
             create=create,
             base=base,
             key=self.key,
+            semantic=self.semantic,
         )
 
 

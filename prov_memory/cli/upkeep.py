@@ -30,7 +30,7 @@ def init(run: Run, base: str | None) -> object:
     except StoreError:
         memory, created = run.settings.open(create=True, base=base), True
     with memory:
-        path = str(memory.path or ":memory:")
+        path = str(memory.path or memory._session.store.ledger.name)
         said = f"{'Made a' if created else 'There is already a'} store at {one_line(path)}, with base {memory.base}"
         return Said(said, {"path": path, "base": memory.base, "created": created})
 
@@ -68,6 +68,23 @@ def backup(run: Run, path: str) -> object:
     """
     count = run.memory.backup(path)
     return Said(f"Backed up {counted(count, 'record')} to {one_line(path)}.", {"path": path, "records": count})
+
+
+@command("copy .prov-memory postgresql://memory@db.example.org/agents", "copy postgresql:///agents ./local-copy")
+@click.argument("source", metavar="SRC")
+@click.argument("target", metavar="DST")
+def copy(run: Run, source: str, target: str) -> None:
+    """Copy a whole store between folders and PostgreSQL, and verify the copy.
+
+    DST must be a new folder, or a URL whose store is missing or empty. Ids and history stay the same. What is written
+    to SRC after the copy has begun is not in it.
+    """
+    from prov_memory.handle.copying import copy_store
+
+    found = copy_store(source, target, run.progress)
+    run.show(Said(f"Copied. {found}", found.to_dict()))
+    if not found.ok:
+        click.get_current_context().exit(1)
 
 
 @command("verify")

@@ -11,7 +11,7 @@ from prov_memory.erasure.held import held_about, held_as
 from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
-from prov_memory.model.draft import NOT_GIVEN, claim_refs, name, optional_name, several
+from prov_memory.model.draft import NOT_GIVEN, claim_refs, name, optional_name, rereadable, several
 from prov_memory.model.names import id_of, name_key
 from prov_memory.model.progress import Progress
 from prov_memory.model.records import Rule, Statement
@@ -21,6 +21,7 @@ from prov_memory.model.text import quoted, required
 from prov_memory.model.values import Ref
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.relations import shown
+from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 
 
@@ -44,12 +45,15 @@ def erase(
     if dry_run:
         with session.reading() as reader:
             return _report(reader, _planned(reader, asked), None)
-    store = session.store
-    with store.transaction() as tables:
+    store, asked = session.store, Selectors(*map(rereadable, vars(asked).values()))
+
+    def change(tables: Tables) -> ErasureReport:
         reader = store.begin(tables, session.author).reader
         planned = _planned(reader, asked)
         writer = destroy(session, tables, planned, why, progress) if planned.stand_ins else None
-        report = _report(writer.reader if writer else reader, planned, id_of(writer.change) if writer else None)
+        return _report(writer.reader if writer else reader, planned, id_of(writer.change) if writer else None)
+
+    report = store.transact(change)
     return replace(report, dry_run=False, bytes_gone=store.purge(progress))
 
 

@@ -47,17 +47,20 @@ def prune(session: Session, older_than: object, *, dry_run: bool, progress: Prog
         planned = _planned(reader, _cutoff(older_than, reader.now))
         if dry_run or not planned.claims:
             return _report(reader, planned, None, dry_run=dry_run)
-    store = session.store
-    with store.transaction() as tables:
+    store, cutoff = session.store, planned.cutoff
+
+    def change(tables: Tables) -> PruneReport:
         writer = store.begin(tables, session.author)
-        planned = _planned(writer.reader, planned.cutoff)  # something may have cited one meanwhile
+        planned = _planned(writer.reader, cutoff)  # something may have cited one meanwhile
         if planned.claims:
             writer = put_stand_ins(session, tables, ((e, skeleton(e.body)) for e in planned.going), progress)
             for part in in_parts(planned.claims):
                 writer.add(Erasure(claims=part, by=PRUNER))
             writer.note(writer.change, NoteRole.REASON, _REASON)
             writer.finish()
-        report = _report(writer.reader, planned, id_of(writer.change) if planned.claims else None, dry_run=False)
+        return _report(writer.reader, planned, id_of(writer.change) if planned.claims else None, dry_run=False)
+
+    report = store.transact(change)
     return replace(report, bytes_gone=store.purge(progress))
 
 

@@ -13,7 +13,7 @@ from prov_memory.exchange.cursors import Place
 from prov_memory.model.records import Erasure, Rule, Statement
 from prov_memory.rdf import iris
 from prov_memory.recall.graphs import batch_of
-from prov_memory.recall.history import place_of
+from prov_memory.recall.history import feed_place
 from prov_memory.recall.reader import Reader
 from prov_memory.storage import updates
 from prov_memory.storage.graph import Batch
@@ -31,9 +31,9 @@ def planned(reader: Reader, after: Any) -> Place | None:
         return None
     if cursors.is_cursor(after):
         return cursors.place_of(reader, after)
-    seq, place, later = place_of(reader, after), Place(), []
+    (n, _), place, later = feed_place(reader, after), Place(), []
     for row in _rows(reader, 0):
-        if row.added and row.seq > seq:
+        if row.added and row.n > n:
             later.append(row.seq)
         elif row.added and reader.gate.sees(row.scope):
             place = Place(row.n, row.seq)
@@ -109,6 +109,8 @@ def _withdrawals(reader: Reader) -> Iterator[str]:
 def _erasures(nanopubs: list[str]) -> Iterator[str]:
     """The graphs that came with these records, their own, and those of any stand-in that the follower has for them."""
     assertions = updates.values("record", (f"{each}#assertion" for each in nanopubs))
+    sealed = 'BIND (IRI(CONCAT("urn:prov-memory:sealed:", ?digest)) AS ?g)'
+    yield updates.emptying(f"{assertions} GRAPH ?record {{ ?holding pm:digest ?digest }} {sealed}")
     yield updates.emptying(f"{assertions} GRAPH ?record {{ ?holding pm:holdsGraph ?g }}")
     yield updates.emptying(updates.values("g", (f"{each}#{name}" for each in nanopubs for name in _GRAPHS)))
     names = " ".join(f'"#{name}"' for name in _GRAPHS)

@@ -33,7 +33,8 @@ def load(
     session: Session, content: Content, source: Source | None, *, accept: bool, progress: Progress | None
 ) -> LoadReport:
     """Add the records and the foreign nanopublications of a file, all or none."""
-    with session.store.transaction() as tables:
+
+    def change(tables: Tables) -> list[LoadReport]:
         reports = [LoadReport(0, 0, 0)]
         if content.records:
             reports.append(_load_records(session, tables, content.records, accept=accept, progress=progress))
@@ -41,6 +42,9 @@ def load(
             writer = session.store.begin(tables, session.author)
             reports.append(adopt(writer, content.loose, source, accept=accept, progress=progress))
             writer.finish()
+        return reports
+
+    reports = session.store.transact(change)
     session.store.purge(progress)
     return LoadReport(*map(sum, zip(*map(astuple, reports), strict=True)))
 

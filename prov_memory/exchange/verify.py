@@ -26,7 +26,7 @@ from prov_memory.storage.rebuild import opened, rebuild
 from prov_memory.storage.records import Row
 from prov_memory.storage.sqlite import SqliteLedger
 from prov_memory.storage.tables import Tables
-from prov_memory.writing.session import Store
+from prov_memory.writing.store import Store
 from prov_memory.writing.writer import cited_claims
 
 _VALIDATED_TOGETHER = 200
@@ -41,8 +41,9 @@ def verify(store: Store, progress: Progress | None) -> Verification:
     try:
         problems += [f"the database file is damaged: {found}" for found in store.ledger.damage()]
         with store.ledger.reading() as tables:
-            size = tables.size()
-            problems += islice(_records(tracked(tables.rows(), progress, "Checking records", size)), _MOST_PROBLEMS)
+            size = tables.count()
+            rows = tracked(tables.rows(), progress, "Checking records", size)
+            problems += islice(_records(rows, dense=tables.is_dense), _MOST_PROBLEMS)
             if not problems:  # views cannot be derived from records that are unsound
                 problems += _views(tables)
         if not problems:
@@ -54,13 +55,13 @@ def verify(store: Store, progress: Progress | None) -> Verification:
     return Verification(size, Listing(problems))
 
 
-def _records(rows: Iterator[Row]) -> Iterator[str]:
+def _records(rows: Iterator[Row], *, dense: bool) -> Iterator[str]:
     classes: dict[str, Source] = {}
     last = 0
     while batch := list(islice(rows, _VALIDATED_TOGETHER)):
         statements: dict[str, list[Quad | Triple]] = {}
         for row in batch:
-            if row.seq != last + 1:
+            if dense and row.seq != last + 1:
                 yield f"records {last + 1} to {row.seq - 1} were deleted from the ledger; restore it from a backup"
             last = row.seq
             try:
@@ -85,7 +86,7 @@ def _records(rows: Iterator[Row]) -> Iterator[str]:
 def _views(tables: Tables) -> Iterator[str]:
     with closing(SqliteLedger("")) as scratch, scratch.writing() as replayed:
         replayed.db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", tables.rows())
-        rebuild(replayed, tables.clock())
+        rebuild(replayed, tables.clock(), rows=tables.rows())
         for name, query in schema.CONTENTS.items():
             if any(
                 kept != derived for kept, derived in zip_longest(tables.db.execute(query), replayed.db.execute(query))
@@ -94,6 +95,7 @@ def _views(tables: Tables) -> Iterator[str]:
 
 
 def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[str]:
+    store.ledger.follow()
     with store.ledger.reading() as tables:
         catch_up(graph, tables, OWNER)
         room = _room_for(store, tables)
@@ -109,7 +111,7 @@ def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[st
 
 def _room_for(store: Store, tables: Tables) -> Path | None:
     """A large second graph goes inside the first one's folder, which is private, and which an erasure clears."""
-    folder = store.folder / GRAPH if store.folder else None
+    folder = store.local / GRAPH if store.local else None
     return folder if folder and os.access(folder, os.W_OK) and tables.size() > _FITS_IN_MEMORY else None
 
 

@@ -26,6 +26,7 @@ from prov_memory.model.text import one_line, quoted
 from prov_memory.rdf import shacl
 from prov_memory.recall.reader import Reader
 from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
 
 Llm = Callable[[str], str]
 """A model: from a prompt to its answer."""
@@ -74,11 +75,11 @@ def distill(session: Session, claims: Sequence[ClaimRef], llm: object, progress:
         )
     with session.reading() as reader:
         nodes = list({node.iri: node for node in map(reader.find, claims)}.values())
-    skipped = [Skipped(id_of(node.iri), reason) for node in nodes if (reason := _unfit(node))]
     batches = list(_batches([node for node in nodes if not _unfit(node)]))
     answers = [llm(_prompt(batch)) for batch in tracked(batches, progress, "Distilling", len(batches))]
-    with session.writing() as writer:
-        notes = []
+
+    def change(writer: Writer) -> DistillReport:
+        notes, skipped = [], [Skipped(id_of(node.iri), reason) for node in nodes if (reason := _unfit(node))]
         for number, (batch, answer) in enumerate(zip(batches, answers, strict=True), 1):
             for place, item in _items(answer, f"answer {number}"):
                 try:
@@ -91,6 +92,8 @@ def distill(session: Session, claims: Sequence[ClaimRef], llm: object, progress:
         made = {node.iri: node for node in (written(writer, granted, []) for granted in notes)}
         writer.finish()
         return DistillReport(Listing(map(writer.reader.claim, made.values())), Listing(skipped))
+
+    return session.write(change)
 
 
 def _unfit(node: Node) -> str | None:

@@ -42,13 +42,15 @@ def remember(session: Session, ask: Ask) -> Stored:
     """Write a claim with the class that it is granted, and find the notes that it may replace or contradict."""
     with session.reading() as reader:
         verdict = judged(session, reader, ask)
-    with session.writing() as writer:
-        nodes = [written(writer, verdict.claim, verdict.notes)]
-        nodes += _reading_of(writer, verdict, nodes[0])
+
+    def change(writer: Writer) -> Stored:
+        told = replace(verdict, notes=list(verdict.notes))
+        nodes = [written(writer, told.claim, told.notes)]
+        nodes += _reading_of(writer, told, nodes[0])
         writer.finish()
-        claims = [writer.reader.claim(node) for node in nodes]
-    with session.reading() as reader:
-        return Stored(claims, verdict.notes, _related(reader, ask, nodes))
+        return Stored(list(map(writer.reader.claim, nodes)), told.notes, _related(writer.reader, ask, nodes))
+
+    return session.write(change)
 
 
 def drafted(writer: Writer, granted: Granted) -> Draft:
@@ -104,7 +106,8 @@ def revised(session: Session, verb: Verb, claim: str, ask: Ask, reason: str | No
         verdict = judged(session, reader, ask)
         objection = standing.objection(session, reader, verdict.claim, verb, old)
     granted = verdict.claim
-    with session.writing() as writer:
+
+    def revision(writer: Writer) -> Stored:
         actor = _actor(writer, granted, standing.acting_class(granted, verb, old), old, reason)
         actor.objection = objection
         if replacing:
@@ -119,15 +122,17 @@ def revised(session: Session, verb: Verb, claim: str, ask: Ask, reason: str | No
             change = rulings.resolve(actor, claim, claim)
         else:
             change = (revise.retract if verb is Verb.RETRACT else revise.fulfil)(actor, claim)
-        nodes = []
+        nodes, told = [], replace(verdict, notes=list(verdict.notes))
         if replacing and change.applied and change.claim:
             new = writer.find(change.claim)
             if HEARSAY in new.state.added_doubts and granted.is_hearsay:
                 raise InvalidInputError(f"the replacement repeats {id_of(new.iri)}; give the person's words as quote")
-            nodes = _reading_of(writer, verdict, new)
+            nodes = _reading_of(writer, told, new)
             writer.finish()
-        notes = verdict.notes if replacing and change.applied else _standing(ask, verdict, actor.source)
+        notes = told.notes if replacing and change.applied else _standing(ask, verdict, actor.source)
         return Stored([writer.reader.claim(node) for node in nodes], notes, [], change)
+
+    return session.write(revision)
 
 
 def _actor(writer: Writer, granted: Granted, source: Source, old: Node, reason: str | None) -> Actor:

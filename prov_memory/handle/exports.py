@@ -61,7 +61,7 @@ class Exports:
         from prov_memory.exchange.feed import planned, write
 
         target = _target(path)
-        with self._session.reading() as reader:
+        with self._session.following() as reader:
             start = planned(reader, after)
             with output_to(target) as output:
                 return write(reader, output, start)

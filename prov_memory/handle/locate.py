@@ -12,12 +12,20 @@ from prov_memory.storage.location import FOLDER
 
 
 def store_folder(given: PathName | None) -> Path | None:
-    """The store's folder, which may not exist yet. None for a store in memory."""
+    """The store's folder, which may not exist yet. None for a store in memory or in PostgreSQL."""
+    place = store_place(given)
+    return place if isinstance(place, Path) else None
+
+
+def store_place(given: PathName | None) -> Path | str | None:
+    """The store's folder or its URL. None for a store in memory."""
     given = given if given is not None else os.environ.get("PROV_MEMORY_STORE") or None
     if given == ":memory:":
         return None
+    if isinstance(given, str) and given.strip().startswith(("postgresql://", "postgres://")):
+        return given.strip()
     if isinstance(given, str) and "://" in given:  # not repeated in the message: it may hold a password
-        raise InvalidInputError('a store is a folder or ":memory:"; this version cannot open a URL')
+        raise InvalidInputError('a store is a folder, ":memory:", or a URL that starts with postgresql://')
     if given is not None:
         return path_of(given).resolve()
     here = Path.cwd()
@@ -35,3 +43,10 @@ def project_root(given: PathName | None, store: Path | None) -> Path:
     here = Path.cwd()
     inside = store is not None and store.name == FOLDER and here.is_relative_to(store.parent)
     return worktree_root(here) or (store.parent if store and inside else here)
+
+
+def semantic_model(given: object) -> object:
+    """The model for search by meaning, or False for none. By default it is what `$PROV_MEMORY_SEMANTIC` says."""
+    given = os.environ.get("PROV_MEMORY_SEMANTIC", "") if given is None else given
+    switches = {"": False, "0": False, "false": False, "1": True, "true": True}
+    return switches.get(given.strip().lower(), given) if isinstance(given, str) else given

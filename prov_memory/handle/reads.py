@@ -1,11 +1,13 @@
 """The calls that read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any, Literal, Unpack
 
 from prov_memory.errors import NotFoundError
 from prov_memory.model.answers import Change, Conflict, Event, Lineage, Recall
 from prov_memory.model.claim import Claim, ClaimRef
+from prov_memory.model.draft import flag
 from prov_memory.model.enums import Status
 from prov_memory.model.filters import Filters, Selection, selection
 from prov_memory.model.gate import OWNER
@@ -38,10 +40,8 @@ class Reads:
         left out whole. `at=` asks what was true at a time, and `as_of=` what the store believed at a time.
         `audience="external"` leaves out hypotheses, disputed claims and a model's utterances.
         """
-        session = self._session
         asked = search.request(query, selection(filters), limit=limit, budget=budget, audience=audience)
-        with session.reading() as reader:
-            return search.recall(reader, asked, root=session.root, permissions=session.store.permissions)
+        return self._session.recall(asked)
 
     def get(self, claim: ClaimRef, *, as_of: TimeLike | None = None) -> Claim:
         """A claim as it stands now, or as it stood at `as_of`, whatever its status. Raises `NotFoundError`."""
@@ -80,15 +80,16 @@ class Reads:
 
     def changes(self, *, after: Change | TimeLike | None = None) -> Iterator[Change]:
         """Every change, oldest first and read a page at a time. `after` is a change, its id, or a time."""
-        return self._changes(self._place(after))
+        with self._session.following() as reader:
+            return self._changes(*history.feed_place(reader, after))
 
-    def _changes(self, place: int) -> Iterator[Change]:
+    def _changes(self, place: int, since: datetime | None) -> Iterator[Change]:
         while True:
-            with self._session.reading() as reader:
+            with self._session.following() as reader:
                 page, place = history.changes(reader, place)
             if not page:
                 return
-            yield from page
+            yield from (change for change in page if not since or change.recorded_at > since)
 
     def _place(self, after: Change | ClaimRef | TimeLike | None) -> int:
         with self._session.reading() as reader:
@@ -111,11 +112,16 @@ class Reads:
         with self._session.reading() as reader:
             return relations.shown(reader, (row["dependent"] for row in rows))
 
-    def conflicts(self) -> Listing[Conflict]:
-        """The open conflicts, oldest first."""
+    def conflicts(self, *, suggest: bool = False) -> Listing[Conflict]:
+        """The open conflicts, oldest first.
+
+        With `suggest`, pairs of notes follow whose words differ in a value or a negation. They change no status.
+        """
+        suggesting = flag(suggest, "suggest")
         rows = queries.result(self._session.query("conflicts", None, OWNER))
         with self._session.reading() as reader:
-            return relations.conflicts(reader, ((row["conflict"], row["claim"]) for row in rows))
+            found = relations.conflicts(reader, ((row["conflict"], row["claim"]) for row in rows))
+            return Listing([*found, *relations.suggested(reader)]) if suggesting else found
 
     def _related(self, query: str, claim: ClaimRef) -> tuple[str, Any]:
         with self._session.reading() as reader:

@@ -10,7 +10,7 @@ from prov_memory.model.enums import Problem, Source, Verb
 from prov_memory.model.times import TimeLike
 from prov_memory.model.values import ValueLike
 from prov_memory.writing import feedback, identities, revert, revise, rulings
-from prov_memory.writing.actor import acting
+from prov_memory.writing.actor import act
 from prov_memory.writing.session import Session
 
 _Source = Source | str | None
@@ -56,15 +56,23 @@ class Verbs:
         self, verb: Verb, claim: ClaimRef, text: str, source: _Source, reason: str | None, fields: Mapping[str, Any]
     ) -> Change:
         grounds = {name: value for name, value in fields.items() if name in Grounds.__annotations__}
-        with acting(self._session, source, reason, grounds) as actor:
-            return revise.substitute(actor, verb, claim, text, {k: v for k, v in fields.items() if k not in grounds})
+        return act(
+            self._session,
+            source,
+            reason,
+            grounds,
+            revise.substitute,
+            verb,
+            claim,
+            text,
+            {k: v for k, v in fields.items() if k not in grounds},
+        )
 
     def retract(
         self, claim: ClaimRef, *, source: _Source = None, reason: str | None = None, **grounds: Unpack[Grounds]
     ) -> Change:
         """Withdraw the claim and put nothing in its place."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return revise.retract(actor, claim)
+        return act(self._session, source, reason, grounds, revise.retract, claim)
 
     def narrow(
         self,
@@ -78,22 +86,19 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """Limit the claim to a period or a context. It keeps its id, and its conflicts are worked out again."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return revise.narrow(actor, claim, valid_from, valid_until, context)
+        return act(self._session, source, reason, grounds, revise.narrow, claim, valid_from, valid_until, context)
 
     def confirm(
         self, claim: ClaimRef, *, source: _Source = None, reason: str | None = None, **grounds: Unpack[Grounds]
     ) -> Change:
         """Vouch for the claim. It shows who confirmed it, and keeps its class and its author."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return revise.confirm(actor, claim)
+        return act(self._session, source, reason, grounds, revise.confirm, claim)
 
     def fulfil(
         self, claim: ClaimRef, *, source: _Source = None, reason: str | None = None, **grounds: Unpack[Grounds]
     ) -> Change:
         """The commitment was kept, so it ends now."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return revise.fulfil(actor, claim)
+        return act(self._session, source, reason, grounds, revise.fulfil, claim)
 
     def split(
         self,
@@ -105,8 +110,7 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """One name stood for several things. Claims move, and conclusions drawn across them lose support."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return identities.split(actor, subject, into)
+        return act(self._session, source, reason, grounds, identities.split, subject, into)
 
     def merge(
         self,
@@ -118,8 +122,7 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """Several names stand for one thing. Their claims, present and future, move to `into`."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return identities.merge(actor, subjects, into)
+        return act(self._session, source, reason, grounds, identities.merge, subjects, into)
 
     def resolve(
         self,
@@ -131,8 +134,7 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """Rule for one claim of an open conflict. Its rivals are defeated until there is new evidence."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return rulings.resolve(actor, conflict, keep)
+        return act(self._session, source, reason, grounds, rulings.resolve, conflict, keep)
 
     def revert(
         self,
@@ -143,8 +145,7 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """Undo a verb, a rule, or an automatic defeat or supersession. `history` gives their ids."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return revert.revert(actor, change)
+        return act(self._session, source, reason, grounds, revert.revert, change)
 
     def feedback(
         self,
@@ -162,8 +163,7 @@ class Verbs:
     ) -> Change:
         """Say what is wrong with the claim. Given the right text, subject, context or scope, a verb follows."""
         remedy = feedback.Remedy(text=text, value=value, subject=subject, context=context, scope=scope)
-        with acting(self._session, source, reason, grounds) as actor:
-            return feedback.feedback(actor, claim, problem, remedy)
+        return act(self._session, source, reason, grounds, feedback.feedback, claim, problem, remedy)
 
     def declare(
         self,
@@ -176,8 +176,7 @@ class Verbs:
         **grounds: Unpack[Grounds],
     ) -> Change:
         """Say that a predicate takes `many` values at once, or has one value that `changes` over time."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return rulings.declare(actor, predicate, many, changes)
+        return act(self._session, source, reason, grounds, rulings.declare, predicate, many, changes)
 
     def trust(
         self,
@@ -191,5 +190,4 @@ class Verbs:
         **grounds: Unpack[Citations],
     ) -> Change:
         """Rank the asserter `by` above those of lower rank (by default 0). No rank lifts a guess over another class."""
-        with acting(self._session, source, reason, grounds) as actor:
-            return rulings.trust(actor, by, rank, predicate, subject)
+        return act(self._session, source, reason, grounds, rulings.trust, by, rank, predicate, subject)

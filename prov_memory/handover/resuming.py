@@ -37,20 +37,24 @@ _FREE_TEXT = "from a free-text hand-over"
 
 def resume(session: Session, unpacked: Unpacked) -> Resumption:
     """Write what this store lacks as one change, then check the receipts."""
-    with session.writing() as writer:
+
+    def change(writer: Writer) -> tuple[dict[str, Status | None], list[str], list[str]]:
         arrival = _Arrival(writer, unpacked.ended)
         said = arrival.entries(unpacked.claims, unpacked.premises) | dict(arrival.notes(unpacked.notes))
         ended = copies.end(writer, unpacked.ended) if unpacked.ended else []
         writer.finish()
         arrival.keep_disputes_in_mind()
+        return said, ended, list(arrival.unverified)
+
+    said, ended, unverified = session.write(change)
     report = check(session, everything=False, rerun=False, budget_s=None)
     with session.reading() as reader:
-        claims = {iri: reader.claim(reader.find(iri)) for iri in (*said, *ended, *arrival.unverified)}
+        claims = {iri: reader.claim(reader.find(iri)) for iri in (*said, *ended, *unverified)}
     changed = [iri for iri, status in said.items() if status not in (None, claims[iri].status)]
     return Resumption(
         claims=Listing(claims[iri] for iri in said),
         changed=Listing(claims[iri] for iri in dict.fromkeys([*changed, *ended])),
-        unverified=Listing(claims[iri] for iri in arrival.unverified),
+        unverified=Listing(claims[iri] for iri in unverified),
         check=report,
     )
 

@@ -11,6 +11,7 @@ from prov_memory.model.claim import Claim
 from prov_memory.model.result import Listing
 from prov_memory.model.text import digest
 from prov_memory.storage.location import CAPSULES
+from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 
 _KEPT = 10
@@ -22,14 +23,18 @@ def save(session: Session, conversation: str, pack: Callable[[], Capsule]) -> No
         return
     with session.reading() as reader:
         generation = reader.tables.meta("generation")
+    session.store.prepare_local()
     document = pack().to_json().encode()
-    with session.store.ledger.writing() as tables:  # no erasure can pass between the test and the write
+
+    def keep(tables: Tables) -> None:
         if tables.meta("generation") == generation:
             file.parent.mkdir(mode=0o700, exist_ok=True)
             with output_to(file) as output:
                 output.write(document)
             for old in sorted(file.parent.glob("?" * 24 + ".json"), key=lambda each: -each.stat().st_mtime_ns)[_KEPT:]:
                 old.unlink()
+
+    session.store.ledger.write(keep, ())  # no erasure can pass between the test and the write
 
 
 def changed_since(session: Session, conversation: str) -> Listing[Claim]:
@@ -44,5 +49,5 @@ def changed_since(session: Session, conversation: str) -> Listing[Claim]:
 
 
 def _file(session: Session, conversation: str) -> Path | None:
-    folder = session.store.folder
+    folder = session.store.local
     return folder and folder / CAPSULES / f"{digest(session.gate.scope, conversation)}.json"

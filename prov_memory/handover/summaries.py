@@ -9,13 +9,15 @@ from prov_memory.model.enums import Method, Source
 from prov_memory.model.text import quoted
 from prov_memory.writing.remember import overstated, prepare, write
 from prov_memory.writing.session import Session
+from prov_memory.writing.writer import Writer
 
 
 def summarize(session: Session, claims: object, text: object, fields: Mapping[str, Any], *, strict: bool) -> Claim:
     """Write a summary as a model claim that rests on all its inputs."""
     summary = {"text": text, "source": Source.MODEL, "method": Method.SUMMARIZED, "derived_from": claims}
     prepared = prepare(session, {**fields, **summary})
-    with session.writing() as writer:
+
+    def change(writer: Writer) -> Claim:
         inputs = [writer.find(claim).iri for claim in prepared.draft.derived_from]
         if strict and any(surer := overstated(writer, prepared.draft.statement.text, inputs)):
             did = [
@@ -30,3 +32,5 @@ def summarize(session: Session, claims: object, text: object, fields: Mapping[st
         node = write(writer, prepared)
         writer.finish()
         return writer.reader.claim(node)
+
+    return session.write(change)

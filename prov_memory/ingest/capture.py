@@ -16,6 +16,7 @@ from prov_memory.ingest.importing import Imports, prepared_memory
 from prov_memory.ingest.report import IngestReport
 from prov_memory.ingest.turns import Caution, Channel, Part, PeerMemory, Skipped, Turn, Written
 from prov_memory.model import limits
+from prov_memory.model.claim import Claim
 from prov_memory.model.draft import optional_name
 from prov_memory.model.echo import without_echoes
 from prov_memory.model.enums import Kind, Method, Source
@@ -56,27 +57,32 @@ def ingest(
     skipped = [part for part in read if isinstance(part, Skipped)]
     offered = list(_captures(session, read, name, user_is_human, skipped))
     note_written(session, {path for part in read if isinstance(part, Written) for path in part.paths})
-    with session.writing() as writer:
-        captures = []
+
+    def change(writer: Writer) -> tuple[list[_Capture], list[tuple[Turn | PeerMemory, Claim]], int, list[Skipped]]:
+        captures, left_out = [], []
         for capture in offered:
             if _was_erased(writer, capture):
-                skipped.append(Skipped(capture.part.where, "erased"))
+                left_out.append(Skipped(capture.part.where, "erased"))
             else:
                 captures.append(capture)
         captures = _in_conversations(writer, captures)
-        written = list(_write(writer, captures, skipped, progress))
+        nodes = list(_write(writer, captures, left_out, progress))
         writer.finish()
-        claims = Listing(writer.reader.claim(node) for _, node in written)
-        added = len({node.iri for _, node in written if node.envelope.change == writer.change})
+        new = {node.iri for _, node in nodes if node.envelope.change == writer.change}
+        return captures, [(part, writer.reader.claim(node)) for part, node in nodes], len(new), left_out
+
+    captures, written, added, left_out = session.write(change)
     warnings = [part.text for part in read if isinstance(part, Caution)]
-    users = (node for part, node in written if isinstance(part, Turn) and part.channel is Channel.USER)
-    if demoted := sum(node.claim.source is Source.MODEL for node in users):
+    users = (claim for part, claim in written if isinstance(part, Turn) and part.channel is Channel.USER)
+    if demoted := sum(claim.source is Source.MODEL for claim in users):
         warnings.append(
             f"{counted(demoted, 'user turn')} classed as model, since programs write to the user role too. "
             "If a person typed them, ingest with user_is_human=True (--user-is-human)."
         )
     name = name or (captures[-1].statement.conversation if captures else None)
-    return IngestReport(name, claims, added, Listing(skipped), Listing(warnings))
+    return IngestReport(
+        name, Listing(claim for _, claim in written), added, Listing(skipped + left_out), Listing(warnings)
+    )
 
 
 def _without_echoes(session: Session, parts: Iterable[Part]) -> Iterator[Part]:

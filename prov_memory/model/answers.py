@@ -124,9 +124,16 @@ class Conflict(Result):
     action: Action
     question: str
     """For `ask`, what to ask the person; for `rerun`, what to run again."""
+    suggested: bool = False
+    """It is only proposed: no status has changed, and there is nothing to `resolve`."""
 
     def __str__(self) -> str:
-        return "\n".join([f"conflict {self.id} · {self.action}: {self.question}", *listed(self.claims)])
+        return "\n".join(
+            [
+                f"conflict {self.id} · {'suggested' if self.suggested else self.action}: {self.question}",
+                *listed(self.claims),
+            ]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

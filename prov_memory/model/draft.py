@@ -4,7 +4,7 @@ This module checks types and sizes. What a claim may be (the class table, eviden
 shapes to say.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar
 
@@ -101,6 +101,13 @@ def several(given: object, types: tuple[type[T], ...], field: str, wanted: str) 
         if not isinstance(item, types):
             raise InvalidInputError(f"{field} takes {wanted}, not {quoted(item)}")
     return items
+
+
+def rereadable(given: Any) -> Any:
+    """An argument with lists in place of its iterators, since a write may have to be run again."""
+    if isinstance(given, Mapping):
+        return {key: list(item) if isinstance(item, Iterator) else item for key, item in given.items()}
+    return list(given) if isinstance(given, Iterator) else given
 
 
 def claim_refs(given: object, field: str) -> tuple[ClaimRef, ...]:

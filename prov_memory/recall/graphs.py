@@ -163,6 +163,7 @@ class Graphs:
         return work(self._caught_up(graph, OWNER, progress))
 
     def _caught_up(self, graph: Graph, gate: Gate, progress: Progress | None) -> Graph:
+        self._ledger.follow()
         with self._ledger.reading() as tables:
             catch_up(graph, tables, gate, progress)
         return graph

@@ -65,13 +65,33 @@ def change(reader: Reader, address: str) -> Change | None:
 
 
 def changes(reader: Reader, place: int) -> tuple[list[Change], int]:
-    """The next visible changes after a place in the ledger, and the place at which they end."""
+    """The next visible changes after a place in the feed, and the place at which they end."""
     found: list[Change] = []
     while not found and (rows := reader.tables.changes_after(place, reader.gate.scopes, _PAGE)):
         ids = dict.fromkeys(each for _, each in rows)
         found += filter(None, (change(reader, each) for each in ids))
-        place = max(rows[-1][0], _last_place(reader, rows[-1][1]))
+        place = max(rows[-1][0], _end_in_feed(reader, reader.tables.of_change(rows[-1][1])[-1]))
     return found, place
+
+
+def feed_place(reader: Reader, after: Change | ClaimRef | TimeLike | None) -> tuple[int, datetime | None]:
+    """The place in the feed at which a change ends; or one before all that came after a time, and that time."""
+    if after is None:
+        return 0, None
+    seq = place_of(reader, after)
+    if isinstance(after, Change | Claim) or (
+        isinstance(after, str) and after.startswith((CHANGE_PREFIX, "RA", "https:"))
+    ):
+        ((entry, _),) = reader.tables.stored(None, [seq])
+        return _end_in_feed(reader, entry), None
+    moment = instant(after, "after")
+    return reader.tables.feed_before(moment), moment
+
+
+def _end_in_feed(reader: Reader, entry: Entry) -> int:
+    return reader.tables.end_of_change(entry.envelope.change, entry.envelope.recorded_at) or reader.tables.feed_at(
+        entry.iri
+    )
 
 
 def place_of(reader: Reader, after: Change | ClaimRef | TimeLike) -> int:

@@ -5,13 +5,14 @@ answer seldom repeats its question. The result is weighed by who spoke, and by c
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Selection
+from prov_memory.model.meaning import Meaning
 from prov_memory.model.terms import JOINT, terms
 from prov_memory.recall.question import Question, question
 from prov_memory.recall.reader import Reader
@@ -37,16 +38,6 @@ _ENOUGH = 2_000
 _LARGE = 200
 """From this many claims on, sharing an everyday word says nothing, and a word that no claim has says that the query is
 about something else."""
-
-
-class Meaning(Protocol):
-    """How close claims are to a query in sense: 0 for an unrelated text, and 1 for the query itself."""
-
-    def nearest(self) -> Iterator[int]:
-        """The places of the claims that are related to the query, closest first."""
-
-    def closeness(self, places: Iterable[int]) -> Mapping[int, float]:
-        """The closeness of those of these claims that have a vector."""
 
 
 class _Term(NamedTuple):

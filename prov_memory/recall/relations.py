@@ -1,6 +1,6 @@
 """Lineage and open conflicts: the graph finds the claims, and the reader shows those that it may."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from prov_memory.belief.node import Node
 from prov_memory.model.answers import Conflict, Lineage
@@ -44,6 +44,16 @@ def conflicts(reader: Reader, found: Iterable[tuple[str, str]]) -> Listing[Confl
             action = disputed[0].action or Action.ASK
             results.append(Conflict(id_of(iri), iri, disputed, action, _question(action, disputed)))
     return Listing(sorted(results, key=lambda conflict: (conflict.claims[0].recorded_at, conflict.id)))
+
+
+def suggested(reader: Reader) -> Iterator[Conflict]:
+    """Pairs of notes that seem to disagree. Each has the id of its newer note, since no conflict is on record."""
+    from prov_memory.recall.suggestions import suggestions
+
+    for older, newer, difference in suggestions(reader):
+        claims = Listing(map(reader.claim, (older, newer)))
+        question = f"These seem to differ ({inline(difference)}). {_question(Action.ASK, claims)}"
+        yield Conflict(claims[1].id, newer.iri, claims, Action.ASK, question, suggested=True)
 
 
 def _question(action: Action, claims: Listing[Claim]) -> str:

@@ -13,6 +13,7 @@ from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
+from prov_memory.model.meaning import Meaning
 from prov_memory.model.names import name_key
 from prov_memory.model.sentences import are_same
 from prov_memory.model.text import inline, quoted
@@ -60,10 +61,12 @@ def positive(given: object, field: str) -> int:
     return min(given, _MOST)
 
 
-def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissions) -> Recall:
+def recall(
+    reader: Reader, asked: Request, meaning: Meaning | None = None, *, root: Path, permissions: Permissions
+) -> Recall:
     """The claims that fit a request best, with what a look around them notices."""
     as_of = asked.selection.as_of
-    nodes = best(reader, asked.query, asked.selection, asked.limit)
+    nodes = best(reader, asked.query, asked.selection, asked.limit, meaning)
     if as_of:
         return _within_budget([reader.claim(node, now=as_of) for node in nodes], asked.budget)
     seen = {iri: (notice,) for iri, notice in glance(reader, nodes, root=root, permissions=permissions).items()}
@@ -75,12 +78,14 @@ def recall(reader: Reader, asked: Request, *, root: Path, permissions: Permissio
     return _within_budget(claims, asked.budget)
 
 
-def best(reader: Reader, query: str | None, selection: Selection, limit: int) -> list[Node]:
+def best(
+    reader: Reader, query: str | None, selection: Selection, limit: int, meaning: Meaning | None = None
+) -> list[Node]:
     """The claims that fit a query best. A note that was taken from a captured turn comes before that turn."""
     tables, selection = reader.tables, _merged(reader, selection)
     if query is None:
         return tables.newest(selection, reader.gate.scopes, limit)
-    found = tables.nodes_as_of(ranked(reader, query, selection, limit + _SPARE), selection.as_of)
+    found = tables.nodes_as_of(ranked(reader, query, selection, limit + _SPARE, meaning), selection.as_of)
     by_iri = {node.iri: node for node in found}
     ordered: dict[str, Node] = {}
     for node in found:

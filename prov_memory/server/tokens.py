@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 import msgspec
 
@@ -61,8 +62,7 @@ def create(memory: Memory, grant: Grant, expires_at: datetime | None = None) -> 
     """Make a token, and give its secret, which is kept nowhere."""
     store, secret = memory._session.store, _PREFIX + secrets.token_urlsafe(32)
     token = Token(_hash(secret)[:_ID_LENGTH], grant, store.now(), expires_at)
-    with store.ledger.writing() as tables:
-        tokens.add(tables, _hash(secret), msgspec.json.encode(token))
+    store.ledger.write(lambda tables: tokens.add(tables, _hash(secret), msgspec.json.encode(token)), ())
     return secret, token
 
 
@@ -84,11 +84,13 @@ def listed(memory: Memory) -> Listing[Token]:
 
 def revoke(memory: Memory, id_or_secret: str) -> str:
     """End a token from its next request on, and give its id."""
-    with memory._session.store.ledger.writing() as tables:
-        for hashed in tokens.every(tables):
-            if hashed[:_ID_LENGTH] == id_or_secret or hashed == _hash(id_or_secret):
-                tokens.remove(tables, hashed)
-                return hashed[:_ID_LENGTH]
+    ledger = memory._session.store.ledger
+    with ledger.reading() as tables:
+        known = tokens.every(tables)
+    for hashed in known:
+        if hashed[:_ID_LENGTH] == id_or_secret or hashed == _hash(id_or_secret):
+            ledger.write(partial(tokens.remove, hashed=hashed), ())
+            return hashed[:_ID_LENGTH]
     named = "with that secret" if id_or_secret.startswith(_PREFIX) else quoted(id_or_secret)
     raise NotFoundError(f"there is no token {named}; `prov-memory token list` gives their ids")
 

@@ -56,7 +56,7 @@ def _hash(key: str, mark: _Mark) -> tuple[bytes]:
 def _keep(tables: RecordTables, marks: list[_Mark]) -> None:
     key = tables.meta("bar_key") or secrets.token_hex(32)
     tables.set_meta("bar_key", key)
-    tables.db.executemany("INSERT OR IGNORE INTO bars VALUES (?)", [_hash(key, mark) for mark in marks])
+    tables.db.executemany("INSERT INTO bars VALUES (?) ON CONFLICT DO NOTHING", [_hash(key, mark) for mark in marks])
 
 
 def _has_any(tables: RecordTables, marks: list[_Mark]) -> bool:

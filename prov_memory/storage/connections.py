@@ -11,6 +11,7 @@ import msgspec
 from prov_memory.errors import StoreError
 from prov_memory.storage import diagnosis, forks
 
+CLOSED = "this memory is closed; open it again with Memory(...)"
 PATIENCE = 600.0  # seconds that a writer waits for its turn: an erasure holds it while it rebuilds every view
 
 
@@ -31,7 +32,7 @@ class Connections:
         """A connection. Within a process, one thread at a time has one for writing."""
         with forks.held_off(), self._turn if writing or isinstance(self.path, str) else nullcontext():
             if self._closed:
-                raise StoreError("this memory is closed; open it again with Memory(...)")
+                raise StoreError(CLOSED)
             self.check_in_place()
             try:
                 with self._any(writing) as db:

@@ -58,7 +58,7 @@ def malformed_columns(db: sqlite3.Connection) -> list[str]:
     found = []
     for table in ("meta", "records", *(name for name in schema.VIEWS if not name.startswith("search"))):
         for column, kind in db.execute("SELECT name, lower(type) FROM pragma_table_info(?)", (table,)).fetchall():
-            wrong = f"typeof({column}) NOT IN ('null', '{kind or 'text'}')"
+            wrong = f"typeof({column}) NOT IN ('null', '{kind.replace('boolean', 'integer') or 'text'}')"
             if column in ("at", "wake_at", "since"):
                 wrong += f" OR abs({column}) > {_LAST_TIME}"
             if db.execute(f"SELECT 1 FROM {table} WHERE {wrong}").fetchone():

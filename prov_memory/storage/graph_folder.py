@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from prov_memory.storage.graph import Oxigraph
-from prov_memory.storage.location import GRAPH, GRAPH_MARK, LEDGER
+from prov_memory.storage.location import GRAPH, GRAPH_MARK
 
 _IDLE = 0.5
 _POLL = 0.02
@@ -89,7 +89,7 @@ class GraphFolder:
     def _open(self, patience: float) -> Oxigraph | None:
         global _opened_here
         try:
-            self._path.with_name(LEDGER).stat()  # taking a lock would make a deleted store's folder again
+            self._path.parent.stat()  # taking a lock would make a deleted store's folder again
             with self._queue.acquire(timeout=patience, poll_interval=_POLL / 4):
                 self._lock.acquire(timeout=patience, poll_interval=_POLL / 4)
         except OSError as error:

@@ -2,16 +2,19 @@
 
 import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from prov_memory.errors import StoreError
+from prov_memory.model.text import digest
 from prov_memory.storage.diagnosis import RESTORE
 
 FOLDER = ".prov-memory"
 LEDGER = "ledger.sqlite"
 GRAPH = "graph"
 CAPSULES = "capsules"
+_GENERATION = "generation"
 GRAPH_MARK = f"{GRAPH}/CURRENT"  # RocksDB has this file in every database
 _SAVED = re.compile(r"[0-9a-f]{24}\.json|\.prov-memory-\w+\.part")  # the folder may hold a user's own files too
 
@@ -88,3 +91,19 @@ def remove_capsules(folder: Path | None) -> bool:
     except OSError:
         return False
     return True
+
+
+def cache_of(store: str, generation: str) -> Path:
+    """This machine's folder for a store that is elsewhere. If it is from before an erasure, it is deleted."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "prov-memory", digest(store))
+    with suppress(OSError):
+        if (folder / _GENERATION).read_text("utf-8") != generation:
+            shutil.rmtree(folder)
+    return folder
+
+
+def prepare_cache(folder: Path, generation: str) -> None:
+    """Make that folder, private to its owner. If that fails, graphs are kept in memory."""
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / _GENERATION).write_text(generation, "utf-8")

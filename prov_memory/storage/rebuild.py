@@ -45,26 +45,28 @@ def _require_held(entry: Entry, others: list[Quad]) -> None:
         raise InvalidInputError("what it holds does not match its hash")
 
 
-def rebuild(tables: Tables, until: datetime | None = None, progress: Progress | None = None) -> None:
-    """Replace the views with a replay of the records, then let time pass up to `until`."""
-    for name, statements in schema.VIEWS.items():
-        tables.db.execute(f"DROP TABLE IF EXISTS {name}")
-        for statement in statements:
-            tables.db.execute(statement)
-    tables.forget_places()
+def rebuild(
+    tables: Tables, until: datetime | None = None, progress: Progress | None = None, rows: Iterable[Row] | None = None
+) -> None:
+    """Replace the views with a replay of the records, then let time pass up to `until`.
+
+    `rows` are the same records as another ledger has them, if it is that one's order which counts.
+    """
+    tables.clear_views()
     tables.set_meta("views", str(schema.VIEWS_VERSION))
     tables.set_meta("generation", secrets.token_hex(8))
-    rows = tracked(tables.rows(), progress, "Replaying", tables.size())
-    for now, steps in groupby(_timed((row, opened(row)[0]) for row in rows), key=lambda step: step[0]):
+    rows = tracked(tables.rows() if rows is None else rows, progress, "Replaying", tables.size())
+    for now, steps in groupby(timed(rows), key=lambda step: step[0]):
         replay_change(tables, now, _indexed(tables, now, steps))
     if until:
         pass_time(tables, until)
 
 
-def _timed(records: Iterable[tuple[Row, Entry]]) -> Iterator[tuple[datetime, Row, Entry]]:
+def timed(rows: Iterable[Row]) -> Iterator[tuple[datetime, Row, Entry]]:
     """Records with the time at which they entered the store. A held one enters with the import that follows it."""
     held: list[tuple[Row, Entry]] = []
-    for row, entry in records:
+    for row in rows:
+        entry, _ = opened(row)
         held.append((row, entry))
         if not row.held:
             yield from ((entry.envelope.recorded_at, *each) for each in held)

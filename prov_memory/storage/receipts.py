@@ -10,14 +10,15 @@ from prov_memory.model.enums import NoteRole, Source, Status
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import code_of
 from prov_memory.model.records import Body, Entry, Note, Statement
-from prov_memory.storage.records import ENTRY, within
+from prov_memory.storage.records import ENTRY
+from prov_memory.storage.sql import ONE_OF, Many, within
 from prov_memory.storage.tables import Tables
 
 # Asking the index, and not the row, spares reading a page of TriG for each record.
-_EVIDENCE = """SELECT key, entry, EXISTS (SELECT 1 FROM records INDEXED BY records_loaded WHERE seq = r.seq AND loaded)
-    FROM json_each(?) CROSS JOIN records r ON code = value CROSS JOIN entries e ON e.seq = r.seq"""
-_NOTES = f"""SELECT key, seq, entry FROM json_each(?) CROSS JOIN links ON target = value AND link = {Link.NOTE:d}
-    CROSS JOIN entries USING (seq)"""
+_EVIDENCE = f"""SELECT entry, EXISTS (SELECT 1 FROM records INDEXED BY records_loaded WHERE seq = r.seq AND loaded)
+    FROM records r CROSS JOIN entries e ON e.seq = r.seq WHERE code {ONE_OF}"""
+_NOTES = f"""SELECT seq, target, entry FROM links CROSS JOIN entries USING (seq)
+    WHERE target {ONE_OF} AND link = {Link.NOTE:d}"""
 
 _WITHOUT_ENVELOPE = msgspec.json.Decoder(tuple[str, msgspec.Raw, Body])
 _STATE = msgspec.json.Decoder(State)
@@ -55,8 +56,8 @@ class EvidenceCopy(Tables):
     """Some evidence with its notes, copied out of a transaction. It is all that showing an active claim reads."""
 
     def __init__(self, tables: Tables, iris: Iterable[str]) -> None:
-        wanted = list(dict.fromkeys(iris))
-        codes = [msgspec.json.encode(list(map(code_of, wanted))).decode()]
+        wanted = {code_of(iri): iri for iri in iris}
+        codes = [Many(wanted)]
         self._entries: dict[str, bytes] = {}
         self._notes: dict[str, tuple[bytes, ...]] = {}
         self.readings: dict[str, Reading] = {}
@@ -64,15 +65,15 @@ class EvidenceCopy(Tables):
         """Whatever their visibility: they are for finding a quote, never for showing."""
         self.loaded: set[str] = set()
         """The evidence that came from a file."""
-        for index, encoded, loaded in tables.db.execute(_EVIDENCE, codes):
+        for encoded, loaded in tables.db.execute(_EVIDENCE, codes):
             iri, _, body = _WITHOUT_ENVELOPE.decode(encoded)
-            if iri == wanted[index] and isinstance(body, Reading):
+            if iri == wanted[code_of(iri)] and isinstance(body, Reading):
                 self._entries[iri], self.readings[iri] = encoded, body
                 if loaded:
                     self.loaded.add(iri)
         excerpt = NoteRole.EXCERPT
-        for index, _, encoded in sorted(tables.db.execute(_NOTES, codes)):
-            iri, body = wanted[index], _WITHOUT_ENVELOPE.decode(encoded)[2]
+        for _, code, encoded in sorted(tables.db.execute(_NOTES, codes)):
+            iri, body = wanted[code], _WITHOUT_ENVELOPE.decode(encoded)[2]
             self._notes[iri] = (*self._notes.get(iri, ()), encoded)
             if isinstance(body, Note) and body.role is excerpt:
                 self.excerpts.setdefault(iri, body.text)
@@ -94,4 +95,6 @@ def track(tables: Tables, key: str) -> bytes | None:
 
 def keep_tracks(tables: Tables, tracks: Mapping[str, bytes]) -> None:
     """Keep histories under their keys."""
-    tables.db.executemany("INSERT OR REPLACE INTO tracks VALUES (?, ?)", tracks.items())
+    tables.db.executemany(
+        "INSERT INTO tracks VALUES (?, ?) ON CONFLICT (source) DO UPDATE SET track = excluded.track", tracks.items()
+    )

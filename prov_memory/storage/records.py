@@ -1,6 +1,5 @@
 """The records of a ledger, and the links between them."""
 
-import sqlite3
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -14,9 +13,11 @@ from prov_memory.model.names import code_of
 from prov_memory.model.records import Entry
 from prov_memory.model.text import storable
 from prov_memory.model.times import from_micros, micros
+from prov_memory.storage import schema
+from prov_memory.storage.sql import ONE_OF, Database, Many, within
 
 ENTRY = msgspec.json.Decoder(Entry)
-_PAGE = 500
+PAGE = 500
 
 
 class Row(NamedTuple):
@@ -38,19 +39,13 @@ class Fed(NamedTuple):
     scope: str
 
 
-def within(column: str, values: Collection[str] | None) -> tuple[str, list[str]]:
-    """A condition that a column is one of some values, with its parameters. None allows any."""
-    if values is None:
-        return "1", []
-    if len(values) == 1:
-        return f"{column} = ?", [str(value) for value in values]
-    return f"{column} IN (SELECT value FROM json_each(?))", [msgspec.json.encode(sorted(values)).decode()]
-
-
 class RecordTables:
     """Records, inside one transaction."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    is_dense = True
+    """Whether the places of the records have no gaps."""
+
+    def __init__(self, db: Database) -> None:
         self.db = db
         self._seqs: dict[str, int] = {}
 
@@ -61,26 +56,47 @@ class RecordTables:
 
     def set_meta(self, key: str, value: str) -> None:
         """Change a setting of the store."""
-        self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+        self.db.execute(
+            "INSERT INTO meta VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", (key, value)
+        )
+
+    def settings(self) -> dict[str, str]:
+        """All the settings of the store."""
+        return dict(self.db.execute("SELECT key, value FROM meta").fetchall())
+
+    def take_table(self, name: str, other: "RecordTables") -> None:
+        """Copy one of `schema.SIDE_TABLES` from another ledger."""
+        if rows := other.db.execute(f"SELECT * FROM {name}").fetchall():
+            self.db.executemany(
+                f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows[0]))}) ON CONFLICT DO NOTHING", rows
+            )
 
     def clock(self) -> datetime | None:
         """The time of the last change to anything."""
-        row = self.db.execute("SELECT at FROM feed ORDER BY n DESC LIMIT 1").fetchone()
+        row = self.db.execute("SELECT at FROM feed ORDER BY at DESC LIMIT 1").fetchone()
         return from_micros(row[0]) if row else None
 
     def append(self, entry: Entry, trig: bytes, now: datetime, *, held: bool = False, loaded: bool = False) -> None:
         """Add a record."""
-        values = (code_of(entry.iri), held, loaded, trig)
-        seq = self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-        self.index(seq or 0, entry, now)
+        self.index(self.add_row(Row(0, code_of(entry.iri), held, loaded, trig), now), entry, now)
+
+    def add_row(self, row: Row, now: datetime) -> int:
+        """Keep a record's bytes, which came in at `now`, and give its place. No view has it yet."""
+        return int(
+            self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?) RETURNING seq", row[1:]).fetchall()[0][0]
+        )
 
     def replace(self, iri: str, trig: bytes) -> None:
         """Put a stand-in in the place of a record. The views must then be rebuilt."""
         self.db.execute("UPDATE records SET trig = ? WHERE code = ?", (trig, code_of(iri)))
         self.db.execute("DELETE FROM vectors WHERE seq = ?", (self.seq(iri),))
 
-    def forget_places(self) -> None:
-        """No record is indexed any more."""
+    def clear_views(self) -> None:
+        """Empty every view."""
+        for name, statements in schema.VIEWS.items():
+            self.db.execute(f"DROP TABLE IF EXISTS {name}")
+            for statement in statements:
+                self.db.execute(statement)
         self._seqs.clear()
 
     def index(self, seq: int, entry: Entry, now: datetime) -> None:
@@ -91,9 +107,13 @@ class RecordTables:
         self.db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", values)
         restricted = isinstance(body, Reading) and body.visibility is not Visibility.EXCERPT
         self.db.execute(
-            "INSERT OR IGNORE INTO writers VALUES (?, ?, ?)", (envelope.scope, envelope.principal, restricted)
+            "INSERT INTO writers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            (envelope.scope, envelope.principal, restricted),
         )
-        self.db.execute("INSERT INTO feed VALUES (NULL, ?, 1, ?)", (seq, micros(now)))
+        self._announce(seq, now, added=True)
+
+    def _announce(self, seq: int | None, now: datetime, *, added: bool) -> None:
+        self.db.execute("INSERT INTO feed VALUES (NULL, ?, ?, ?)", (seq, added, micros(now)))
 
     def seq(self, iri: str) -> int | None:
         """A record's place in the ledger."""
@@ -121,36 +141,59 @@ class RecordTables:
         query = "SELECT entry FROM entries WHERE change = ? ORDER BY seq"
         return [ENTRY.decode(entry) for (entry,) in self.db.execute(query, (storable(code_of(change)),))]
 
-    def changes_after(self, seq: int, scopes: Collection[str] | None, limit: int) -> list[tuple[int, str]]:
-        """For the next records that were not held: their place, and the id of their change."""
+    def changes_after(self, n: int, scopes: Collection[str] | None, limit: int) -> list[tuple[int, str]]:
+        """For the next records in the feed that were not held: their place there, and the id of their change."""
         visible, values = within("scope", scopes)
-        query = f"SELECT seq, change FROM entries JOIN records USING (seq) WHERE seq > ? AND NOT held AND {visible}"
-        return self.db.execute(query + " ORDER BY seq LIMIT ?", (seq, *values, limit)).fetchall()
+        query = f"""SELECT n, change FROM feed CROSS JOIN entries USING (seq) CROSS JOIN records USING (seq)
+            WHERE n > ? AND added AND NOT held AND {visible} ORDER BY n LIMIT ?"""
+        return self.db.execute(query, (n, *values, limit)).fetchall()
+
+    def end_of_change(self, change: str, moment: datetime) -> int | None:
+        """The last place in the feed of a change that was made here at `moment`."""
+        query = "SELECT max(n) FROM feed CROSS JOIN entries USING (seq) WHERE at = ? AND added AND +change = ?"
+        n: int | None = self.db.execute(query, (micros(moment), code_of(change))).fetchone()[0]
+        return n
+
+    def feed_at(self, iri: str) -> int:
+        """A record's place in the feed. It reads the whole feed, so it is for a held record, whose time is no guide."""
+        query = "SELECT coalesce(min(n), 0) FROM feed WHERE seq = ? AND added"
+        return int(self.db.execute(query, (self.seq(iri),)).fetchone()[0])
+
+    def feed_before(self, moment: datetime) -> int:
+        """A place in the feed after which lies all that came later than `moment`."""
+        query = "SELECT coalesce((SELECT min(+n) - 1 FROM feed WHERE at > ?), (SELECT max(n) FROM feed), 0)"
+        return int(self.db.execute(query, (micros(moment),)).fetchone()[0])
 
     def last_seq_at(self, moment: datetime) -> int:
         """The place of the last record that the store had at a time."""
-        query = "SELECT seq FROM feed WHERE added AND at <= ? ORDER BY n DESC LIMIT 1"
+        query = "SELECT seq FROM feed WHERE added AND at <= ? ORDER BY at DESC, seq DESC LIMIT 1"
         row = self.db.execute(query, (micros(moment),)).fetchone()
         return int(row[0]) if row else 0
 
     def row(self, iri: str) -> Row | None:
         """The stored form of a record."""
-        row = self.db.execute("SELECT * FROM records WHERE code = ?", (code_of(iri),)).fetchone()
+        row = self.db.execute(
+            "SELECT seq, code, held, loaded, trig FROM records WHERE code = ?", (code_of(iri),)
+        ).fetchone()
         return Row(*row) if row else None
 
     def rows(self) -> Iterator[Row]:
-        """Every record in order, a page at a time."""
+        """Every record in the order in which it took effect, a page at a time."""
         seq, query = (
             0,
             "SELECT seq, code, held, loaded, CAST(trig AS BLOB) FROM records WHERE seq > ? ORDER BY seq LIMIT ?",
         )
-        while page := self.db.execute(query, (seq, _PAGE)).fetchall():
+        while page := self.db.execute(query, (seq, PAGE)).fetchall():
             yield from map(Row._make, page)
             seq = page[-1][0]
 
     def size(self) -> int:
-        """How many records were ever added."""
+        """The last place in the ledger: 0 if it is empty, and at least the number of its records."""
         return int(self.db.execute("SELECT coalesce(max(seq), 0) FROM records").fetchone()[0])
+
+    def count(self) -> int:
+        """The number of records."""
+        return int(self.db.execute("SELECT count(*) FROM records").fetchone()[0])
 
     def stored(
         self, scopes: Collection[str] | None, seqs: Collection[int] | None = None
@@ -163,18 +206,20 @@ class RecordTables:
         query = f"SELECT seq, entry, CAST(trig AS BLOB) FROM entries JOIN records USING (seq) WHERE {visible} AND "
         if seqs is None:
             after, query = 0, query + "seq > ? ORDER BY seq LIMIT ?"
-            while page := self.db.execute(query, [*values, after, _PAGE]).fetchall():
+            while page := self.db.execute(query, [*values, after, PAGE]).fetchall():
                 yield from ((ENTRY.decode(entry), trig) for _, entry, trig in page)
                 after = page[-1][0]
             return
-        places, query = sorted(seqs), query + "seq IN (SELECT value FROM json_each(?)) ORDER BY seq"
-        for start in range(0, len(places), _PAGE):
-            page = self.db.execute(query, [*values, str(places[start : start + _PAGE])]).fetchall()
+        places, query = sorted(seqs), f"{query}seq {ONE_OF} ORDER BY seq"
+        for start in range(0, len(places), PAGE):
+            page = self.db.execute(query, [*values, Many(places[start : start + PAGE])]).fetchall()
             yield from ((ENTRY.decode(entry), trig) for _, entry, trig in page)
 
     def link(self, target: str, link: Link, source: str) -> None:
         """See `BeliefTables.link`."""
-        self.db.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", (code_of(target), int(link), self.seq(source)))
+        self.db.execute(
+            "INSERT INTO links VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (code_of(target), int(link), self.seq(source))
+        )
 
     def linked(self, target: str, link: Link) -> list[str]:
         """See `BeliefTables.linked`."""
@@ -192,7 +237,7 @@ class RecordTables:
 
     def writers(self) -> Iterator[tuple[str, str, bool]]:
         """Each scope and principal that wrote, and whether they restricted any evidence."""
-        return self.db.execute("SELECT * FROM writers")
+        return iter(self.db.execute("SELECT * FROM writers"))
 
     def feed(self, after: int, limit: int) -> list[Fed]:
         """The next rows of the feed."""

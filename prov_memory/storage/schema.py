@@ -11,7 +11,7 @@ LEDGER = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     # held: it takes effect only through an import record. loaded: it came from a file, so its receipts are confined.
     """CREATE TABLE records (
-        seq INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, held INTEGER NOT NULL, loaded INTEGER NOT NULL,
+        seq INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, held BOOLEAN NOT NULL, loaded BOOLEAN NOT NULL,
         trig BLOB NOT NULL)""",
     "CREATE INDEX records_loaded ON records (seq) WHERE loaded",
     "CREATE TABLE bars (hash BLOB PRIMARY KEY) WITHOUT ROWID",
@@ -27,6 +27,9 @@ ADDED = (
 )
 """Tables that are no views, and that a store gains when its views are upgraded."""
 
+SIDE_TABLES = ("bars", "tracks", "tokens")
+"""What a copy of a store needs beside its records and settings. Vectors are made again."""
+
 VIEWS = {
     # Each record, decoded, so that reads need no RDF library.
     "entries": (
@@ -40,10 +43,10 @@ VIEWS = {
             seq INTEGER PRIMARY KEY, scope TEXT NOT NULL, source TEXT NOT NULL, kind TEXT NOT NULL,
             method TEXT NOT NULL, asserter TEXT NOT NULL, agent TEXT NOT NULL, principal TEXT NOT NULL,
             predicate TEXT, conversation TEXT, message TEXT, wording TEXT NOT NULL,
-            confidence REAL, erased INTEGER NOT NULL,
-            place INTEGER NOT NULL, length INTEGER NOT NULL, asks INTEGER NOT NULL, dated INTEGER NOT NULL,
+            confidence REAL, erased BOOLEAN NOT NULL,
+            place INTEGER NOT NULL, length INTEGER NOT NULL, asks BOOLEAN NOT NULL, dated BOOLEAN NOT NULL,
             identity TEXT NOT NULL, slot TEXT, slot_end INTEGER, triple TEXT, conflict TEXT, wake_at INTEGER,
-            since INTEGER NOT NULL, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
+            since INTEGER NOT NULL, status TEXT NOT NULL, bears BOOLEAN NOT NULL, subject TEXT,
             starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL)""",
         "CREATE INDEX claims_scope ON claims (scope)",
         "CREATE INDEX claims_place ON claims (place)",
@@ -61,7 +64,7 @@ VIEWS = {
     # The states that claims had before their present one.
     "past": (
         """CREATE TABLE past (
-            seq INTEGER, since INTEGER, status TEXT NOT NULL, bears INTEGER NOT NULL, subject TEXT,
+            seq INTEGER, since INTEGER, status TEXT NOT NULL, bears BOOLEAN NOT NULL, subject TEXT,
             starts INTEGER NOT NULL, ends INTEGER NOT NULL, state BLOB NOT NULL, until INTEGER NOT NULL,
             PRIMARY KEY (seq, since))""",
     ),
@@ -73,7 +76,7 @@ VIEWS = {
     # Who wrote where, and whether any of their evidence is for their eyes only.
     "writers": (
         """CREATE TABLE writers (
-            scope TEXT, principal TEXT, restricted INTEGER,
+            scope TEXT, principal TEXT, restricted BOOLEAN,
             PRIMARY KEY (scope, principal, restricted)) WITHOUT ROWID""",
     ),
     # The terms are made in Python, so FTS5 only files them.
@@ -90,7 +93,8 @@ VIEWS = {
     # What graphs follow: a row for each new record and each new state. Its last time is the store's clock.
     "feed": (
         """CREATE TABLE feed (
-            n INTEGER PRIMARY KEY, seq INTEGER NOT NULL, added INTEGER NOT NULL, at INTEGER NOT NULL)""",
+            n INTEGER PRIMARY KEY, seq INTEGER NOT NULL, added BOOLEAN NOT NULL, at INTEGER NOT NULL)""",
+        "CREATE INDEX feed_at ON feed (at)",
     ),
 }
 

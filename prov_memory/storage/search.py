@@ -7,6 +7,7 @@ without reading a row. The turns of a conversation have consecutive places.
 from collections.abc import Collection
 from datetime import datetime
 from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -19,15 +20,18 @@ from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Note
 from prov_memory.model.terms import stem, terms
 from prov_memory.model.text import digest
-from prov_memory.storage.records import RecordTables, within
+from prov_memory.storage.records import RecordTables
+from prov_memory.storage.sql import within
 
 SORT_BITS = 20
 SORT = 2**SORT_BITS - 1
 NOTE, GUESS, RESULT, FIRST_TURN = 0, 1, 2, 8
 """The low bits of a place: a note, a model's note, a tool's captured result, or from `FIRST_TURN` on a turn."""
 
-_MOST_PLACES = 200_000
+MOST_PLACES = 200_000
 """Of a term that more claims of a reader have, only the latest are found by it."""
+_MOST_TERMS = 20_000
+"""Distinct terms of one claim, so that they fit in PostgreSQL's megabyte."""
 
 
 class Traits(NamedTuple):
@@ -53,7 +57,7 @@ def _date_terms(moment: datetime) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _suffix(scope: str) -> str:
+def suffix(scope: str) -> str:
     """Each scope has terms of its own, so a search costs what the reader's scopes hold and not what the store does."""
     return "=" + digest(scope)[:8]
 
@@ -68,12 +72,17 @@ class SearchTables(RecordTables):
 
     def places(self, term: str, scopes: Collection[str] | None) -> list[int]:
         """The places of the claims of these scopes that have a term, whatever their status."""
-        if scopes is not None and not scopes:
-            return []
-        wanted = f'"{term}="*' if scopes is None else " OR ".join(f'"{term}{_suffix(scope)}"' for scope in scopes)
+        return self._places(term, scopes) if scopes is None or scopes else []
+
+    def _places(self, term: str, scopes: Collection[str] | None) -> list[int]:
+        wanted = f'"{term}="*' if scopes is None else " OR ".join(f'"{term}{suffix(scope)}"' for scope in scopes)
         query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)"
-        found: list[int] = msgspec.json.decode(self.db.execute(query, (wanted, _MOST_PLACES)).fetchone()[0])
+        found: list[int] = msgspec.json.decode(self.db.execute(query, (wanted, MOST_PLACES)).fetchone()[0])
         return found
+
+    def vector_extension(self) -> str | None:
+        """The schema of pgvector, if this database has it."""
+        return None
 
     def totals(self, scopes: Collection[str] | None) -> tuple[int, int]:
         """The number of claims in these scopes, and of their terms."""
@@ -98,12 +107,14 @@ class SearchTables(RecordTables):
     def change_terms(self, node: Node, place: int, was: State) -> None:
         """Index a claim again, since its subject or its context is not what it was."""
         own = [] if node.erased else terms(node.claim.text)
-        query = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
-        self.db.execute(query, (place, " ".join(self._tokens(node, was, own))))
+        self._unfile(place, self._tokens(node, was, own))
         self._file(place, self._tokens(node, node.state, own))
 
     def _file(self, place: int, tokens: list[str]) -> None:
         self.db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (place, " ".join(tokens)))
+
+    def _unfile(self, place: int, tokens: list[str]) -> None:
+        self.db.execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", (place, " ".join(tokens)))
 
     def _next_place(self, node: Node, seq: int) -> int:
         claim, own = node.claim, seq << SORT_BITS
@@ -130,8 +141,11 @@ class SearchTables(RecordTables):
             *self._quotes(node),
         )
         dates = _date_terms(claim.observed_at or claim.valid_from or node.envelope.recorded_at)
-        suffix = _suffix(node.scope)
-        return [term + suffix for term in dict.fromkeys([*own, *terms(" ".join(filter(None, names))), *dates])]
+        own_suffix = suffix(node.scope)
+        return [
+            term + own_suffix
+            for term in islice(dict.fromkeys([*dates, *terms(" ".join(filter(None, names))), *own]), _MOST_TERMS)
+        ]
 
     def _quotes(self, node: Node) -> list[str]:
         cited = map(self.entry, node.claim.evidence if node.claim.method is Method.EXTRACTED else ())

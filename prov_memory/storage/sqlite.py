@@ -2,19 +2,21 @@
 
 import secrets
 import sqlite3
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import TypeVar, cast
 
 from prov_memory.errors import ProvMemoryError, StoreError
-from prov_memory.model.names import is_iri
 from prov_memory.model.records import FORMAT
-from prov_memory.rdf.vocab import DEFAULT_BASE
-from prov_memory.storage import diagnosis, schema
+from prov_memory.storage import diagnosis, schema, versions
 from prov_memory.storage.connections import PATIENCE, Connections
 from prov_memory.storage.rebuild import rebuild
 from prov_memory.storage.tables import Tables
+
+T = TypeVar("T")
 
 _PURGE_PATIENCE = 5  # seconds that a purge waits for readers of the old pages, while it holds up writers
 
@@ -23,11 +25,12 @@ class SqliteLedger:
     """A ledger in a file. `":memory:"` keeps it in memory, and `""` in a temporary file."""
 
     def __init__(self, path: Path | str, *, base: str | None = None) -> None:
-        self._path, self._connections = path, Connections(path)
+        self.name, self._path, self._connections = str(path), path, Connections(path)
+        self._feeding = threading.Lock()
         self._ahead: tuple[str, SqliteLedger] | None = None
         """While the file cannot be written: its version, and a copy of that in which time has moved on."""
         try:
-            self._set_up(base or DEFAULT_BASE)
+            self._set_up(base)
         except BaseException:
             self.close()
             raise
@@ -44,8 +47,24 @@ class SqliteLedger:
             yield tables
 
     def writing(self) -> AbstractContextManager[Tables]:
-        """See `Ledger.writing`."""
+        """A transaction that no other writer runs beside. Once the block has ended without error, it is on disk."""
         return self._transaction(writing=True)
+
+    def write(self, work: Callable[[Tables], T], scopes: Collection[str] | None = None) -> T:
+        """See `Ledger.write`. SQLite has one writer at a time, whatever the scopes."""
+        with self.writing() as tables:
+            return work(tables)
+
+    def follow(self) -> None:
+        """See `Ledger.follow`. With one writer at a time, the feed is numbered as it is written."""
+
+    def feeding(self) -> AbstractContextManager[object]:
+        """See `Ledger.feeding`."""
+        from filelock import FileLock
+
+        return (
+            FileLock(self._path.with_name("feed.lock"), mode=0o600) if isinstance(self._path, Path) else self._feeding
+        )
 
     def settle(self, work: Callable[[Tables], object]) -> None:
         """See `Ledger.settle`."""
@@ -71,7 +90,10 @@ class SqliteLedger:
                 db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
 
     def copy_to(self, file: Path) -> int:
-        """See `Ledger.copy_to`. It copies rows and not pages, since pages can hold what was erased."""
+        """Fill an empty file with a snapshot, and give its number of records.
+
+        It copies rows and not pages, since pages can hold what was erased.
+        """
         with self._connections.taken(writing=False) as db:
             db.execute("VACUUM INTO ?", (file.as_uri(),))
         with closing(SqliteLedger(file)) as copy:
@@ -120,7 +142,7 @@ class SqliteLedger:
             if writing:
                 self._connections.check_in_place()
 
-    def _set_up(self, base: str) -> None:
+    def _set_up(self, base: str | None) -> None:
         with self.reading() as tables:
             if self._is_current(tables):
                 return
@@ -134,8 +156,7 @@ class SqliteLedger:
                     tables.db.execute(statement)
                 tables.db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
                 tables.db.execute(f"PRAGMA user_version = {FORMAT}")
-                tables.set_meta("base", base)
-                tables.set_meta("origin", f"{base}store/{secrets.token_hex(12)}")
+                versions.name_store(tables, base)
             for statement in schema.ADDED:
                 tables.db.execute(statement)
             rebuild(tables)
@@ -148,18 +169,7 @@ class SqliteLedger:
             return False
         if application != schema.APPLICATION_ID:
             raise StoreError(f"{self._path} is another program's database; choose another folder for the store")
-        noted = "" if version > FORMAT else tables.meta("views")
-        views = int(noted) if noted.isdecimal() else 0
-        if version > FORMAT or views > schema.VIEWS_VERSION:
-            raise StoreError(
-                f"{self._path} was written by a newer prov-memory (it has format {version}, this version reads up to "
-                f"format {FORMAT} with views {schema.VIEWS_VERSION}); upgrade prov-memory"
-            )
-        if not (is_iri(tables.meta("base")) and is_iri(tables.meta("origin"))):
-            raise diagnosis.DamageError(
-                f"the base or origin of the ledger {self._path} was altered; {diagnosis.RESTORE}"
-            )
-        return views == schema.VIEWS_VERSION
+        return versions.is_current(self._path, version, tables.meta)
 
 
 def _version(tables: Tables) -> str:
@@ -169,7 +179,7 @@ def _version(tables: Tables) -> str:
 def _in_memory(tables: Tables) -> SqliteLedger:
     copy = SqliteLedger(":memory:")
     with copy._connections.taken(writing=True) as db:
-        tables.db.backup(db)
+        cast(sqlite3.Connection, tables.db).backup(db)
         Tables(db).set_meta("generation", secrets.token_hex(8))  # so that no graph takes it for the file
     return copy
 

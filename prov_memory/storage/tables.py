@@ -17,8 +17,9 @@ from prov_memory.model.times import from_micros, micros
 from prov_memory.model.values import Scalar, Value
 from prov_memory.rdf import iris
 from prov_memory.rdf.terms import Triple
-from prov_memory.storage.records import ENTRY, within
+from prov_memory.storage.records import ENTRY
 from prov_memory.storage.search import SearchTables
+from prov_memory.storage.sql import ONE_OF, Many, within
 
 _STATE = msgspec.json.Decoder(State)
 _FOREVER = 2**62
@@ -77,8 +78,7 @@ class Tables(SearchTables):
 
     def nodes_at(self, seqs: Collection[int]) -> list[Node]:
         """The claims among the records at these places."""
-        query = f"{_NODES} WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq"
-        return self._nodes(query, [msgspec.json.encode(list(seqs)).decode()])
+        return self._nodes(f"{_NODES} WHERE seq {ONE_OF} ORDER BY seq", [Many(seqs)])
 
     def states(self, iri: str) -> list[tuple[datetime, State]]:
         """Each state that a claim has had, with the time from which it had it."""
@@ -90,19 +90,10 @@ class Tables(SearchTables):
         """Claims whose status or subject was changed by the change at `moment`."""
         query = """SELECT DISTINCT iri FROM feed JOIN past p USING (seq) JOIN claims c USING (seq)
             JOIN entries USING (seq) LEFT JOIN past later ON later.seq = p.seq AND later.since = ?1
-            WHERE n BETWEEN ?2 AND ?3 AND p.until = ?1 AND (p.status != coalesce(later.status, c.status)
-                OR p.subject IS NOT CASE WHEN later.seq IS NULL THEN c.subject ELSE later.subject END)"""
-        at = micros(moment)
-        return [iri for (iri,) in self.db.execute(query, (at, self._feed_from(at), self._feed_from(at + 1) - 1))]
-
-    def _feed_from(self, at: int) -> int:
-        """The first row of the feed that is not before a time. Times only grow, so it needs no index."""
-        low, high = 1, self.db.execute("SELECT coalesce(max(n), 0) + 1 FROM feed").fetchone()[0]
-        while low < high:
-            middle = (low + high) // 2
-            earlier = self.db.execute("SELECT at < ? FROM feed WHERE n = ?", (at, middle)).fetchone()[0]
-            low, high = (middle + 1, high) if earlier else (low, middle)
-        return low
+            WHERE at = ?1 AND p.until = ?1 AND (p.status != coalesce(later.status, c.status)
+                OR coalesce(p.subject, '')
+                    != coalesce(CASE WHEN later.seq IS NULL THEN c.subject END, later.subject, ''))"""
+        return [iri for (iri,) in self.db.execute(query, (micros(moment),))]
 
     def save(self, node: Node, state: bytes, now: datetime) -> None:
         """See `BeliefTables.save`."""
@@ -116,7 +107,7 @@ class Tables(SearchTables):
             *(current.wake_at and micros(current.wake_at), at, current.status.value, current.bears),
             *(current.subject and name_key(current.subject), micros(node.start), ends, state),
         )
-        self.db.execute("INSERT INTO feed VALUES (NULL, ?, 0, ?)", (seq, at))
+        self._announce(seq, now, added=False)
         if node.saved:
             self._restate(node, seq, at, changing)
             return
@@ -178,12 +169,11 @@ class Tables(SearchTables):
         """A conversation with the first of these turns, and either all of them or no others."""
         turns = """FROM claims o INDEXED BY claims_conversation
             WHERE o.conversation = c.conversation AND o.scope = ?1 AND o.message {} (SELECT value FROM json_each(?2))"""
-        query = f"""SELECT conversation FROM claims c WHERE +scope = ?1 AND message = ?3 AND +conversation GLOB ?4
+        query = f"""SELECT conversation FROM claims c INDEXED BY claims_message
+            WHERE scope = ?1 AND message = ?3 AND substr(conversation, 1, {len(prefix)}) = ?4
             AND (NOT EXISTS (SELECT 1 {turns.format("NOT IN")})
-                OR (SELECT count(DISTINCT o.message) {turns.format("IN")}) = json_array_length(?2))"""
-        row = self.db.execute(
-            query, (scope, msgspec.json.encode(messages).decode(), messages[0], prefix + "*")
-        ).fetchone()
+                OR (SELECT count(DISTINCT o.message) {turns.format("IN")}) = ?5)"""
+        row = self.db.execute(query, (scope, Many(messages), messages[0], prefix, len(messages))).fetchone()
         return str(row[0]) if row else None
 
     def withdrawn_as(self, scope: str, text: str) -> list[Node]:
@@ -221,13 +211,16 @@ class Tables(SearchTables):
         """The matching claims among those at these places of the search index."""
         joins, where, values = self._conditions(selection, scopes)
         query = f"""SELECT c.place, c.seq, c.source, {_column("status", selection)}, c.confidence, c.asserter,
-            c.length, c.asks, c.dated FROM json_each(?) CROSS JOIN claims c {joins} WHERE c.place = value AND {where}"""
-        return {row[0]: Candidate(*row) for row in self.db.execute(query, [str(list(places)), *values])}
+            c.length, c.asks, c.dated FROM claims c INDEXED BY claims_place {joins}
+            WHERE {where} AND c.place {ONE_OF}"""
+        return {row[0]: Candidate(*row) for row in self.db.execute(query, [*values, Many(places)])}
 
     def nodes_as_of(self, seqs: list[int], moment: datetime | None) -> list[Node]:
         """The claims at these places of the ledger, in this order, with the state that they had at a time or have."""
         query, values = self._selected(Selection(as_of=moment), None)
-        return [node for seq in seqs for node in self._nodes(f"{query} AND c.seq = ?", [*values, seq])]
+        nodes = self._nodes(f"{query} AND c.seq {ONE_OF} ORDER BY c.seq", [*values, Many(seqs)])
+        found = dict(zip(sorted(seqs), nodes, strict=True))
+        return [found[seq] for seq in seqs]
 
     def containing(self, text: str, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
         """The newest matching claims that may have these words, since they have all of their terms."""
@@ -297,5 +290,7 @@ def _listed(statuses: Iterable[Status]) -> str:
 
 def _column(name: str, selection: Selection) -> str:
     """A column that changes over time, as it was at the selection's `as_of`. An erased claim always was."""
-    erased = "WHEN c.erased THEN 'erased' " if name == "status" else "WHEN c.erased THEN 0 " if name == "bears" else ""
+    erased = (
+        "WHEN c.erased THEN 'erased' " if name == "status" else "WHEN c.erased THEN FALSE " if name == "bears" else ""
+    )
     return f"CASE {erased}WHEN p.seq IS NULL THEN c.{name} ELSE p.{name} END" if selection.as_of else f"c.{name}"

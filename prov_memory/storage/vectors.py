@@ -26,7 +26,7 @@ def add_model(tables: RecordTables, signature: bytes) -> int:
 def after(tables: RecordTables, model: int, scope: str, seq: int, limit: int) -> list[tuple[int, int, bytes | None]]:
     """For the next claims of a scope: the place in the ledger and in the search index, and the vector if it has one."""
     query = """SELECT c.seq, place, vector FROM claims c LEFT JOIN vectors v ON v.seq = c.seq AND model = ?
-        WHERE scope = ? AND c.seq > ? AND erased = 0 ORDER BY c.seq LIMIT ?"""
+        WHERE scope = ? AND c.seq > ? AND NOT erased ORDER BY c.seq LIMIT ?"""
     return tables.db.execute(query, (model, scope, seq, limit)).fetchall()
 
 
@@ -39,6 +39,6 @@ def statement(tables: RecordTables, seq: int) -> Statement:
 
 def keep(tables: RecordTables, model: int, vectors: Iterable[tuple[int, bytes]]) -> None:
     """Store vectors, less those of claims that were erased, or of a model that was dropped, while they were made."""
-    query = """INSERT INTO vectors SELECT seq, model, ? FROM claims, models WHERE seq = ? AND model = ? AND erased = 0
+    query = """INSERT INTO vectors SELECT seq, model, ? FROM claims, models WHERE seq = ? AND model = ? AND NOT erased
         ON CONFLICT DO NOTHING"""
     tables.db.executemany(query, [(vector, seq, model) for seq, vector in vectors])

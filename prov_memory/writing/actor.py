@@ -1,7 +1,6 @@
 """Somebody using a verb: their class, their reason and their grounds, inside one change."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model import limits
 from prov_memory.model.answers import Change
 from prov_memory.model.claim import ClaimRef
-from prov_memory.model.draft import Grounds, asserter, grounds, known_keys
+from prov_memory.model.draft import Grounds, asserter, grounds, known_keys, rereadable
 from prov_memory.model.enums import EvidenceType, NoteRole, Source, Status, Verb, member
 from prov_memory.model.names import id_of
 from prov_memory.model.records import Revision, Rule, in_parts
@@ -23,17 +22,20 @@ from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
 
 
-@contextmanager
-def acting(session: Session, source: object, reason: object, given: Mapping[str, Any]) -> Iterator["Actor"]:
-    """Begin the change of one verb."""
+def act(
+    session: Session, source: object, reason: object, given: Mapping[str, Any], verb: Callable[..., Change], *about: Any
+) -> Change:
+    """Use a verb as one change. It is called with the actor, and with `about`."""
     known_keys(given, Grounds.__annotations__, "a keyword of this verb")
     acts_as = member(Source, source, "source")
     said = optional(reason, "reason", limits.NOTE)
     by = asserter(given, acts_as, agent=session.author.agent, principal=session.gate.principal)
     evidence, premises = grounds(given)
     observed = session.observe(evidence, acts_as)
-    with session.writing() as writer:
-        yield Actor(writer, acts_as, by, said, observed, [writer.find(claim) for claim in premises])
+    arguments = list(map(rereadable, about))
+    return session.write(
+        lambda writer: verb(Actor(writer, acts_as, by, said, observed, list(map(writer.find, premises))), *arguments)
+    )
 
 
 class Actor:

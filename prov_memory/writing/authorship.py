@@ -12,8 +12,7 @@ from prov_memory.writing.session import Session
 def note_written(session: Session, paths: Iterable[str]) -> None:
     """Keep in mind that the agent wrote to these files. A relative path starts at the project root."""
     if locators := _locators(session, paths):
-        with session.store.ledger.writing() as tables:
-            bars.note_authored(tables, locators)
+        session.store.ledger.write(lambda tables: bars.note_authored(tables, locators), ())
 
 
 def was_written(session: Session, paths: Iterable[str], snapshot: Tables | None = None) -> bool:

@@ -40,16 +40,15 @@ def check(session: Session, *, everything: bool, rerun: bool, budget_s: object) 
 
     findings = this_round.look(session.store.permissions, deadline=deadline, everything=everything, rerun=rerun)
 
-    new: set[str] = set()
-    restored: list[str] = []
-    if news := _news(survey.own, findings):
-        with session.writing() as writer:
-            new = _record(writer, news)
-            writer.finish()
-            restored = [node.iri for node in writer.fold.changed() if node.state.status is Status.ACTIVE]
+    def change(writer: Writer) -> tuple[set[str], list[str]]:
+        recorded = _record(writer, news)
+        writer.finish()
+        return recorded, [node.iri for node in writer.fold.changed() if node.state.status is Status.ACTIVE]
+
+    news = _news(survey.own, findings)
+    new, restored = session.write(change) if news else (set(), [])
     if learnt := this_round.learnt(findings):  # only now, or a crash could put off a finding that was never recorded
-        with session.store.ledger.writing() as tables:
-            keep_tracks(tables, learnt)
+        session.store.ledger.write(lambda tables: keep_tracks(tables, learnt), ())
     with session.reading() as reader:
         if reader.tables.clock() != survey.version:
             survey = Survey(reader)

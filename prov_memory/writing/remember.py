@@ -62,10 +62,13 @@ def _at(place: str) -> Iterator[None]:
 
 def remember(session: Session, claims: Sequence[Prepared], progress: Progress | None = None) -> list[Claim]:
     """Write claims as one change, and give each as it then stands."""
-    with session.writing() as writer:
+
+    def change(writer: Writer) -> list[Claim]:
         nodes = [write(writer, each) for each in tracked(claims, progress, "Writing", len(claims))]
         writer.finish()
         return [writer.reader.claim(node) for node in nodes]
+
+    return session.write(change)
 
 
 def write(writer: Writer, prepared: Prepared, scope: str | None = None) -> Node:

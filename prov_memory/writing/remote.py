@@ -1,9 +1,10 @@
 """A session for a caller who is not on this machine. Its limits are checked on each record, so they bind every call."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar, cast
 
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
@@ -17,6 +18,8 @@ from prov_memory.receipts.disk import Project
 from prov_memory.receipts.observe import Observed
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
+
+T = TypeVar("T")
 
 _ON_THIS_MACHINE = (
     EvidenceType.FILE,
@@ -64,16 +67,22 @@ class RemoteSession(Session):
     gated: bool = False
     """It is used by the gate, which takes an author only from a captured turn."""
 
-    @contextmanager
-    def writing(self) -> Iterator[Writer]:
-        """See `Session.writing`."""
+    def write(self, change: Callable[[Writer], T]) -> T:
+        """See `Session.write`."""
         self.rights.require_writing()
-        with suppress(_UndoneError), self.store.transaction() as tables:
-            writer = _BoundWriter(self.store.begin(tables, self.author), self)
-            yield writer
+
+        def bound(begun: Writer) -> T:
+            writer = _BoundWriter(begun, self)
+            result = change(writer)
             writer.finish()
             if self.preview:
-                raise _UndoneError
+                raise _UndoneError(result)
+            return result
+
+        try:
+            return super().write(bound)
+        except _UndoneError as undone:
+            return cast("T", undone.args[0])
 
     def observe(self, evidence: Iterable[Evidence], source: Source) -> list[Observed]:
         """See `Session.observe`. A refusal comes before the look, since even a failed look tells something."""
@@ -95,7 +104,7 @@ class RemoteSession(Session):
                 "this token may not cite the server's files or commands; give what you saw as a document or a "
                 "tool_output, or ask for a token with --files"
             )
-        project, store = Project(self.root), self.store.folder
+        project, store = Project(self.root), self.store.local
         for path in (each for each in paths if isinstance(each, str)):
             for spelling in (path, project.locator(path)):  # they differ where `..` follows a link
                 if store and _is_within(Path(project.leads_to(spelling)), store):

@@ -15,11 +15,11 @@ from prov_memory.cli import main
 from prov_memory.erasure.traces import Traces
 from prov_memory.model import limits
 from prov_memory.model.certainty import overstatement
+from prov_memory.model.terms import terms
 from prov_memory.model.text import folded
 from prov_memory.rdf import screening
 from prov_memory.rdf.sparql import prepared
 from prov_memory.rdf.terms import Literal, literal, nquads
-from prov_memory.storage.words import indexed
 
 FILES = ["all.trig", "all.nq", "all.jsonld"]
 
@@ -222,7 +222,7 @@ def test_a_blank_value_has_a_limit_too(memory):
 
 def test_text_that_once_took_quadratic_time(memory):
     marks = "\u0301\u0316" * 250_000
-    assert len(folded(marks)) == len(indexed(marks)) == len(marks)
+    assert len(folded(marks)) == len(marks) and terms(marks) == []
     assert prepared(quotes := '"' + '\\"' * 250_000, {}) == quotes
     hedged = "It may fail. " * 40_000
     assert overstatement(hedged, [hedged]).dropped == ()

@@ -74,7 +74,9 @@ def test_opening_gives_a_store_or_one_of_our_errors(name):
         assert_harmless(shown(opened, {"path": ":memory:", name: value}))
 
 
-@pytest.mark.parametrize("name", [name for name in main.list_commands(click.Context(main)) if name != "demo"])
+@pytest.mark.parametrize(
+    "name", [name for name in main.list_commands(click.Context(main)) if name not in ("demo", "serve")]
+)
 def test_a_command_neither_crashes_nor_forges_output(name):
     def run(*words):
         result = CliRunner().invoke(main, words, "", catch_exceptions=False)

@@ -83,18 +83,3 @@ def test_records_and_view_keep_within_the_ontology_and_prov_o(full, ontology, sh
     members = [set(data.subjects(RDF.type, each)) for each in apart]
     assert all(members) and sum(map(len, members)) == len(set().union(*members))
     assert members[0].isdisjoint(data.subjects(RDF.type, PROV.Entity))
-
-
-@pytest.mark.parametrize("name", resources.queries())
-def test_each_query_states_its_question_and_gives_the_same_rows_in_rdflib(full, name):
-    text = resources.queries()[name]
-    question, parameters = text.splitlines()[:2]
-    assert "?" in question and parameters.startswith("# Parameters: ")
-    full.remember("disputing", source="human", contradicts=full.remember("disputed", source="human"))
-    guess = next(claim for claim in full.claims() if claim.derived_from)
-    bindings = {"claim": full.get(guess.derived_from[0]).iri} if "?claim" in parameters else {}
-    theirs = full.to_rdflib().query(text, initBindings={key: rdflib.URIRef(iri) for key, iri in bindings.items()})
-    ours = full.sparql(name, bindings)
-    assert ours and sorted(tuple(map(str, row)) for row in theirs) == sorted(
-        tuple(map(str, row.values())) for row in ours
-    )

@@ -41,15 +41,18 @@ reached = Counter()
 
 
 class Revision(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, ledger=None):
         super().__init__()
+        self.ledger, self.places = ledger, {}
         self.folder = tempfile.TemporaryDirectory()
         self.now = datetime(2026, 1, 1, tzinfo=UTC)
         self.ops, self.ids, self.changes, self.past, self.log = [], {}, {}, [], []
         self.world, self.memory = World([], self.now), self.open("store")
 
     def open(self, name):
-        return Memory(Path(self.folder.name, name), reads=ALL_SCOPES, scope="a", clock=lambda: self.now)
+        place = self.places.setdefault(name, self.ledger() if self.ledger else ":memory:")
+        place = Path(self.folder.name, name) if place == ":memory:" else place
+        return Memory(place, reads=ALL_SCOPES, scope="a", clock=lambda: self.now)
 
     @initialize(seed=st.integers(0, 2**32))
     def choose_a_theme(self, seed):
@@ -338,9 +341,9 @@ class Revision(RuleBasedStateMachine):
             assert verified.ok, verified.problems
 
 
-def test_the_store_agrees_with_the_model():
+def test_the_store_agrees_with_the_model(ledger):
     runs = int(os.environ.get("REVISION_RUNS", "6"))
-    machine = seed(int(os.environ.get("REVISION_SEED", "0")))(Revision)
+    machine = seed(int(os.environ.get("REVISION_SEED", "0")))(lambda: Revision(ledger))
     chosen = settings(max_examples=runs, stateful_step_count=STEPS, phases=[Phase.generate])
     run_state_machine_as_test(machine, settings=chosen)
 

@@ -66,11 +66,14 @@ def test_the_words_are_neither_barred_nor_followed(memory):
 
 
 def quote(memory, capture):
-    with memory._session.writing() as writer:
-        (seen,) = memory._session.observe([Message("quokka.h")], capture.source)
+    (seen,) = memory._session.observe([Message("quokka.h")], capture.source)
+
+    def change(writer):
         reading = writer.add(replace(seen.reading, quoted_from=capture.iri))
         fields = {name: getattr(capture, name) for name in ("source", "kind", "method", "by")}
         writer.add(Statement(text="quokka.h", evidence=(reading,), **fields))
+
+    memory._session.write(change)
 
 
 CITING = {

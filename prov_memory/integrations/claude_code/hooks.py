@@ -61,8 +61,7 @@ def _prompt(session: Session, event: Event) -> Iterator[str]:
     if turn is None:
         return
     asked = search.request(turn.text, _UNASKED, limit=_RECALLED, budget=_RECALL_BUDGET, audience="agent")
-    with session.reading() as reader:
-        found = search.recall(reader, asked, root=session.root, permissions=session.store.permissions)
+    found = session.recall(asked)
     said = bare_words(turn.text)
     if news := [claim for claim in found if not (claim.kind == "utterance" and bare_words(claim.text) == said)]:
         yield "\n".join([remark(f"Recalled for this prompt. {_HOW_TO_READ}"), *map(str, news)])

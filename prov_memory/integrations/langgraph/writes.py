@@ -1,6 +1,6 @@
 """Puts and deletes, as claims and verbs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from prov_memory.model.records import Statement
 from prov_memory.model.text import quoted, storable
 from prov_memory.model.times import iso
 from prov_memory.rdf import iris, shacl
+from prov_memory.storage.tables import Tables
 from prov_memory.writing.actor import Actor
 from prov_memory.writing.remember import Prepared, prepare, write
 from prov_memory.writing.session import Session
@@ -74,9 +75,10 @@ def _subject(session: Session, scope: str, key: str) -> str | None:
     return subject or None
 
 
-def apply(session: Session, writes: Iterable[Write]) -> None:
+def apply(session: Session, writes: Collection[Write]) -> None:
     """Write all or none. Each is a change of its own scope, and finds its key as the last writer left it."""
-    with session.store.transaction() as tables:
+
+    def changes(tables: Tables) -> None:
         for each in writes:
             gate = replace(session.gate, scope=each.scope, scopes=frozenset({each.scope}))
             writer = session.store.begin(tables, replace(session.author, gate=gate))
@@ -86,6 +88,8 @@ def apply(session: Session, writes: Iterable[Write]) -> None:
             else:
                 _end(writer, key, Verb.RETRACT, each.source)
             writer.finish()
+
+    session.store.transact(changes, {each.scope for each in writes})
 
 
 def _put(writer: Writer, key: keys.Key, claim: Prepared) -> None:

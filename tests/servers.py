@@ -1,0 +1,97 @@
+"""Real servers on free loopback ports, for tests and benchmarks."""
+
+import os
+import pwd
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def postgres_programs():
+    """The folder with `initdb`: from `$POSTGRES_BIN`, the path, or Debian's place for it."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+    places = [os.environ.get("POSTGRES_BIN", ""), os.environ["PATH"], *map(str, debian[::-1])]
+    found = shutil.which("initdb", path=os.pathsep.join(filter(None, places)))
+    return found and Path(found).resolve().parent
+
+
+class Postgres:
+    """A cluster in a temporary folder. PostgreSQL refuses to run as root, so root runs it as `nobody`."""
+
+    def __init__(self, programs, *, fsync=False):
+        self._programs, self._fsync, self._server = programs, fsync, None
+        self._user = {"user": "nobody"} if os.geteuid() == 0 else {}
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="postgres-")), free_port()
+        self.password = secrets.token_hex(8)
+        self.address = f"postgresql://memory:{self.password}@127.0.0.1:{self.port}/postgres"
+        (self.folder / "password").write_text(self.password)
+        if self._user:
+            os.chown(self.folder, pwd.getpwnam("nobody").pw_uid, -1)
+        options = ["-U", "memory", "--pwfile=password", "-A", "password", "-E", "UTF8", "--locale=C", "--no-sync"]
+        subprocess.run(
+            [programs / "initdb", "-D", "data", *options],
+            cwd=self.folder,
+            check=True,
+            capture_output=True,
+            **self._user,
+        )
+
+    def url(self):
+        """The URL of a new store."""
+        return f"{self.address}?schema=s{secrets.token_hex(6)}"
+
+    def connect(self):
+        import psycopg
+
+        return psycopg.connect(self.address, autocommit=True)
+
+    def start(self):
+        import psycopg
+
+        settings = {
+            "listen_addresses": "127.0.0.1",
+            "port": self.port,
+            "unix_socket_directories": "",
+            "fsync": self._fsync,
+        }
+        command = [self._programs / "postgres", "-D", "data", *(f"--{key}={value}" for key, value in settings.items())]
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if self._server is None or self._server.poll() is not None:  # a killed one's children may linger a moment
+                with (self.folder / "log").open("ab") as log:
+                    self._server = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, **self._user)
+            with suppress(psycopg.OperationalError), self.connect():
+                return self
+            time.sleep(0.05)
+        raise RuntimeError((self.folder / "log").read_text())
+
+    def kill(self):
+        """SIGKILL for the server and all its processes."""
+        server, self._server = self._server, None
+        server.send_signal(signal.SIGSTOP)
+        for child in subprocess.run(["pgrep", "-P", str(server.pid)], capture_output=True, check=False).stdout.split():
+            with suppress(ProcessLookupError):
+                os.kill(int(child), signal.SIGKILL)
+        server.kill()
+        server.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        if self._server:
+            self._server.send_signal(signal.SIGQUIT)
+            self._server.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
