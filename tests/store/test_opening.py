@@ -104,7 +104,7 @@ def test_what_cannot_be_a_store(tmp_path):
     with pytest.raises(StoreError, match="no store at"):
         Memory("absent", create=False)
     with pytest.raises(InvalidInputError, match="cannot open a URL") as refused:
-        Memory("postgresql://me:hunter2@db/x")
+        Memory("mysql://me:hunter2@db/x")
     assert "hunter2" not in str(refused.value) and list(tmp_path.iterdir()) == []
     (tmp_path / "ledger.sqlite").write_text("plain text, and long enough to have a header" * 9)
     with pytest.raises(StoreError, match="not a prov-memory ledger"):
