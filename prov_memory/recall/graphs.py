@@ -33,13 +33,15 @@ def catch_up(graph: Graph, tables: Tables, gate: Gate, progress: Progress | None
     store, reader = tables.meta("origin"), Reader(tables, gate, times.now())
     position = graph.position(store) or ""
     n = int(place) if (place := position.partition(" ")[0]).isdigit() else 0
-    if position != tables.feed_token(n):
+    exact = position != tables.feed_token(n)  # if not cleared, it may hold a part of a batch that was cut short
+    if exact:
         graph.clear()
         n = 0
         graph.apply(Batch(store, tables.feed_token(n)))
     while rows := tables.feed(n, _BATCH):
         n = rows[-1].n
-        graph.apply(batch_of(reader, rows, Batch(store, tables.feed_token(n))))
+        graph.apply(batch_of(reader, rows, Batch(store, tables.feed_token(n)), exact=exact))
+        exact = True
         if added := [row.seq for row in rows if row.added]:
             report(progress, "Updating the graph", max(added), tables.size())
 

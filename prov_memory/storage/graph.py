@@ -20,6 +20,7 @@ from prov_memory.storage.worker import started, too_slow
 Row = TypeVar("Row", bound=tuple[Term | None, ...])
 
 ALTERED = "a record in the ledger was altered or deleted; `prov-memory verify` says which"
+_BULK_BYTES = 2**20
 _POSITION = term("pm:ledgerPosition")
 
 
@@ -89,6 +90,7 @@ class Oxigraph:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._store = ox.Store(folder)
+        self._logged = 0
         self._unstated: dict[str, str] = {}
         """In memory the position is no triple: it would tell a reader how much other scopes write, and when."""
 
@@ -112,10 +114,13 @@ class Oxigraph:
         if stale or batch.dropped:
             gone = "".join(f"{quad.triple} .\n" for quad in stale) + ntriples(batch.dropped)
             self._store.update(f"DELETE DATA {{\n{gone}}}")
-        position = [(batch.store, _POSITION, Literal(batch.position))] if self._folder else []
-        view = ntriples([*batch.added, *position])
+        position = ntriples([(batch.store, _POSITION, Literal(batch.position))] if self._folder else []).encode()
+        quads = b"".join([*batch.nanopubs, ntriples(batch.added).encode()])
+        large = self._folder and len(quads) > _BULK_BYTES
         try:
-            self._store.load(b"".join([*batch.nanopubs, view.encode()]), ox.RdfFormat.TRIG, lenient=True)
+            if large:  # twice as fast, and it leaves neither a log on disk nor tables in memory; but it is not atomic
+                self._store.bulk_load(quads, ox.RdfFormat.TRIG, lenient=True)
+            self._store.load(position if large else quads + position, ox.RdfFormat.TRIG, lenient=True)
         except SyntaxError:
             raise StoreError(ALTERED) from None
         if not self._folder:
@@ -123,6 +128,10 @@ class Oxigraph:
         for quad in before:
             if quad.object != ox.Literal(batch.position):
                 self._store.remove(quad)
+        self._logged += len(quads)
+        if self._folder and self._logged > _BULK_BYTES:
+            self._store.flush()
+            self._logged = 0
 
     def clear(self) -> None:
         """See `Graph.clear`. The files go too, since Oxigraph leaves removed text in them."""
