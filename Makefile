@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: bench demo test
 
 demo: .venv/installed
 	@$(BIN)/prov-memory demo
@@ -13,6 +13,15 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -n auto
+
+# The peers get an environment of their own. LOCOMO is the path of LoCoMo's JSON.
+bench:
+	@test -f "$(LOCOMO)" || { echo "name LoCoMo's file: make bench LOCOMO=locomo10.json"; exit 1; }
+	$(PYTHON) -m venv .venv/bench
+	.venv/bench/bin/python -m pip install --quiet '.[semantic]' -r benchmarks/requirements.txt
+	.venv/bench/bin/python benchmarks/locomo.py "$(LOCOMO)"
+	.venv/bench/bin/python benchmarks/locomo.py "$(LOCOMO)" --semantic
+	.venv/bench/bin/python benchmarks/speed.py "$(LOCOMO)" --folder .venv/bench
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "prov-memory needs Python 3.11 or later; try: make PYTHON=python3.11")'

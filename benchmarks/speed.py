@@ -28,7 +28,6 @@ from corpus import Corpus
 from timing import in_turns, ms, seconds, table
 
 from prov_memory import Memory
-from prov_memory.rdf import resources
 
 
 def built(file: Path, folder: Path, count: int) -> dict[str, Any]:
@@ -152,11 +151,12 @@ def shipped_queries(store: Path, claim: str) -> None:
     rows = []
     with Memory(store) as memory:
         memory.sync()
-        for name, query in resources.queries().items():
+        for query in memory.queries():
             values = {"claim": claim, "time": datetime.now(UTC)}
-            run = partial(memory.sparql, name, {each: values[each] for each in query.required}, timeout_s=600)
+            given = {each.name: values[each.kind] for each in query.parameters if each.required}
+            run = partial(memory.sparql, query.name, given, timeout_s=600)
             found = len(run())
-            rows.append([f"`{name}`", f"{found:,}", ms(1000 * seconds(run))])
+            rows.append([f"`{query.name}`", f"{found:,}", ms(1000 * seconds(run))])
     table(["Query", "Rows", "Time"], rows)
 
 

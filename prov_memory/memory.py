@@ -67,17 +67,13 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         author = author if key is None else replace(author, signer=KeyFile(key))
         place, base = locate.store_place(path), None if base is None else valid_base(name(base, "base"))
         project = locate.project_root(root, place if isinstance(place, Path) else None)
+        embedder = locate.embedder(semantic)
         store = Store(place, clock=clock, create=create, base=base)
-        try:
-            if base not in (None, store.base):
-                raise InvalidInputError(
-                    f"this store has the base {store.base}; a base can be chosen only for a new store"
-                )
-            if (model := locate.semantic_model(semantic)) is not False:
-                store.search_by_meaning(model)
-        except BaseException:
+        if base not in (None, store.base):
             store.close()
-            raise
+            raise InvalidInputError(f"this store has the base {store.base}; a base can be chosen only for a new store")
+        if embedder:
+            store.search_by_meaning(embedder)
         self._session = Session(store, author, project)
         self._owns_store = True
 

@@ -1,7 +1,8 @@
-"""Finding the store, and the folder that file evidence is relative to."""
+"""Finding what a handle's arguments name: the store, the project's folder and the embedding model."""
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
@@ -9,6 +10,11 @@ from prov_memory.model.evidence import PathName
 from prov_memory.model.text import one_line
 from prov_memory.receipts.git import main_worktree, worktree_root
 from prov_memory.storage.location import FOLDER
+
+if TYPE_CHECKING:
+    from prov_memory.semantic.embedder import Embedder
+
+_SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
 
 
 def store_folder(given: PathName | None) -> Path | None:
@@ -45,8 +51,12 @@ def project_root(given: PathName | None, store: Path | None) -> Path:
     return worktree_root(here) or (store.parent if store and inside else here)
 
 
-def semantic_model(given: object) -> object:
-    """The model for search by meaning, or False for none. By default it is what `$PROV_MEMORY_SEMANTIC` says."""
+def embedder(given: object) -> "Embedder | None":
+    """The model for search by meaning, if any. By default it is what `$PROV_MEMORY_SEMANTIC` says."""
     given = os.environ.get("PROV_MEMORY_SEMANTIC", "") if given is None else given
-    switches = {"": False, "0": False, "false": False, "1": True, "true": True}
-    return switches.get(given.strip().lower(), given) if isinstance(given, str) else given
+    model = _SWITCHES.get(given.strip().lower(), given) if isinstance(given, str) else given
+    if model is False:
+        return None
+    from prov_memory.semantic.embedder import Embedder
+
+    return Embedder(model)

@@ -6,7 +6,6 @@ answer seldom repeats its question. The result is weighed by who spoke, and by c
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -126,20 +125,21 @@ class _Search:
 
         A query of one word looks for that word, so nothing comes along with it.
         """
-        turns = [place for place in found if place & SORT >= FIRST_TURN]
-        if not turns or len(self._asked.weights) < 2:
+        if len(self._asked.weights) < 2:
             return {}
-        if self._selection != (believed := self._believed()):  # a question can be a model's, and its answer a person's
-            turns += [place for place in self._first(matches, _SEEDS, believed) if place & SORT >= FIRST_TURN]
+        believed, hits = self._believed(), list(found)
+        if self._selection != believed:  # a question can be a model's, and its answer a person's
+            hits += self._first([place for place in matches if place & SORT >= FIRST_TURN], _SEEDS, believed)
+        if not (turns := [place for place in hits if place & SORT >= FIRST_TURN]):
+            return {}
         around = {place + distance for place in turns for distance in (-1, 0, 1, 2)}
-        near = self._tables.candidates(around - found.keys(), self._selection, self._scopes)
-        found |= near
+        found |= self._tables.candidates(around - found.keys(), self._selection, self._scopes)
         return found if self._selection == believed else self._tables.candidates(around, believed, self._scopes)
 
     def _believed(self) -> Selection:
         """The selection's rule for what counts, without its filters."""
         chosen = self._selection
-        return replace(Selection(), statuses=chosen.statuses, bearing=chosen.bearing, as_of=chosen.as_of)
+        return Selection(statuses=chosen.statuses, bearing=chosen.bearing, as_of=chosen.as_of)
 
     def _speakers(self, found: Iterable[Candidate]) -> set[str]:
         """The terms of the query that name somebody who speaks in these claims."""

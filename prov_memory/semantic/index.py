@@ -36,8 +36,8 @@ class Shelves(Protocol):
 class VectorIndex:
     """Embeds the claims that lack a vector, whoever wrote them."""
 
-    def __init__(self, ledger: Ledger, model: object) -> None:
-        self._ledger, self._embed = ledger, Embedder(model)
+    def __init__(self, ledger: Ledger, embedder: Embedder) -> None:
+        self._ledger, self._embed = ledger, embedder
         self._lock = threading.Lock()
         self._current: tuple[str, int, Shelves] | None = None
         """The generation of the views, the model's number in the store, and its shelves."""

@@ -1,5 +1,6 @@
 """A sentence model in ONNX form, run locally and without PyTorch."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ with needing("semantic", "search by meaning"):
     import tokenizers
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _TOKENS = 256
 
 
@@ -54,6 +56,8 @@ def _file(name: str, choices: Sequence[str]) -> str:
             if (folder / choice).is_file():
                 return str(folder / choice)
         raise FileNotFoundError(f"it has no {choices[-1]}")
+    if not _REPOSITORY.fullmatch(name):
+        raise FileNotFoundError("there is no such folder")
     for choice in choices:
         if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, choice), str):
             return cached

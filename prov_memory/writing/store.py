@@ -22,6 +22,7 @@ from prov_memory.writing.writer import THE_STORE, Author, Writer
 
 if TYPE_CHECKING:
     from prov_memory.recall.graphs import Graphs
+    from prov_memory.semantic.embedder import Embedder
     from prov_memory.semantic.index import VectorIndex
 
 
@@ -56,11 +57,11 @@ class Store:
             with self.ledger.reading() as tables:
                 location.prepare_cache(self.local, tables.meta("generation"))
 
-    def search_by_meaning(self, model: object) -> None:
+    def search_by_meaning(self, embedder: "Embedder") -> None:
         """Embed what is written from now on, and use the vectors in recall."""
         from prov_memory.semantic.index import VectorIndex
 
-        self.vectors = VectorIndex(self.ledger, model)
+        self.vectors = VectorIndex(self.ledger, embedder)
 
     @property
     def graphs(self) -> "Graphs":

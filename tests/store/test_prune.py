@@ -47,6 +47,7 @@ def test_old_captures_go_with_their_bytes_and_all_else_stays(on_disk, clock, tmp
     assert on_disk.audit().total == 2
     assert "erased" not in str(on_disk.capsule()).lower()
     assert on_disk.verify().ok
+    on_disk.sync()  # lets go of the graph, whose files would move
     stored = b"".join(path.read_bytes() for path in on_disk.path.rglob("*") if path.is_file())
     assert b"zebrafish" not in stored
     assert b"quokka" not in stored

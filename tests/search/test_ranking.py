@@ -1,0 +1,127 @@
+"""What a query finds with no model, and in what order."""
+
+import json
+import statistics
+from pathlib import Path
+
+import pytest
+
+NOTES = [
+    "Call getUserName before rendering.",
+    "The user has no name yet.",
+    "Retries are set in src/net/retry_policy.py today.",
+    "The policy on retry is in the net of src.",
+    "Error ERR_CONN_RESET came from build 4f9a2c1.",
+    "It is written in C#.",
+    "It is written in C.",
+    "Zoë met Øystein in Kraków.",
+    "明天我们去图书馆看书",
+    "東京でラーメンを食べた",
+    "我的书在车里",
+    "Встреча в Москве",
+    "मुझे हिन्दी पसंद है",
+    "The children went swimming.",
+    "We ship to the US.",
+    "Send us the file.",
+]
+
+
+def texts(claims):
+    return [claim.text for claim in claims]
+
+
+def chat(memory, *turns, name="chat", **more):
+    messages = [{"role": "user", "name": by, "content": text, **more} for by, text in turns]
+    return memory.ingest(messages, conversation=name, user_is_human=True).claims
+
+
+def test_identifiers_paths_accents_and_other_scripts_are_found(memory):
+    memory.remember_many({"text": text, "source": "human"} for text in NOTES)
+    first = {
+        "getUserName": 0,
+        "get_user_name": 0,
+        "GETUSERNAME": 0,
+        "net/retry_policy.py": 2,
+        "retry_policy": 2,
+        "err_conn_reset": 4,
+        "4f9a2c1": 4,
+        "C#": 5,
+        "zoe oystein KRAKOW": 7,
+        "Ｋｒａｋóｗ": 7,
+        "ラーメン": 9,
+        "東京": 9,
+        "车": 10,
+        "москве": 11,
+        "हिन्दी": 12,
+        "did a child go for a swim": 13,
+        "US shipping": 14,
+    }
+    assert {query: NOTES.index(memory.recall(query)[0].text) for query in first} == first
+
+
+@pytest.mark.parametrize("query", ["图书馆", "明天"])
+def test_case_14_chinese_is_found_and_unchanged(memory, query):
+    memory.remember_many({"text": text, "source": "human"} for text in NOTES)
+    assert texts(memory.recall(query)) == ["明天我们去图书馆看书"]
+
+
+@pytest.mark.parametrize("guesses", [20, 300])
+def test_case_15_a_persons_note_is_not_buried_under_guesses(memory, guesses):
+    told = memory.remember("Whatever else you hear, a deploy has to go through the staging cluster.", source="human")
+    memory.remember_many({"text": f"Deploy by route {n}.", "source": "model"} for n in range(guesses))
+    assert told in memory.recall("deploy", limit=5)
+
+
+def test_a_filter_finds_what_lies_below_all_the_better_matches(memory, monkeypatch):
+    monkeypatch.setattr("prov_memory.recall.ranking._ENOUGH", 10)
+    faint = memory.remember("Something about a cache.", source="model", subject="wanted")
+    memory.remember_many({"text": f"The cache of the proxy, take {n}.", "source": "human"} for n in range(120))
+    assert memory.recall("proxy cache", subject="wanted") == [faint]
+    assert len(memory.recall("proxy cache", limit=200)) == 121
+
+
+def test_an_answer_is_found_by_its_question_within_its_conversation_and_filters(memory):
+    asked = {"role": "assistant", "content": "Which database do you prefer?"}
+    turns = [asked, {"role": "tool", "content": "ok"}, {"role": "user", "content": "Postgres, by far."}]
+    question, _, answer = memory.ingest(turns, conversation="a", user_is_human=True).claims
+    chat(memory, ("Kim", "Lunch is at noon."), name="b")
+    assert set(memory.recall("preferred database")) == {question, answer}
+    assert memory.recall("preferred database", sources="human") == [answer]
+    assert memory.recall("database") == [question]
+    memory.retract(question, source="model", reason="never asked")
+    assert memory.recall("preferred database") == []
+
+
+def test_the_person_and_the_date_that_a_query_names_come_first(memory):
+    said = {
+        (by, day): chat(memory, (by, "I went hiking."), name=by + day, timestamp=day)[0]
+        for by in ("Ann Lee", "Bob")
+        for day in ("2023-05-08", "2023-05-20", "2024-03-02")
+    }
+    assert memory.recall("Did Ann go hiking on 8 May 2023?")[0] == said["Ann Lee", "2023-05-08"]
+    assert memory.recall("Bob's hike in March")[0] == said["Bob", "2024-03-02"]
+    assert {claim.observed_at.month for claim in memory.recall("What happened in May 2023?")} == {5}
+    assert memory.recall("sailing in May 2023") == []
+
+
+def test_a_note_is_found_by_its_subject_as_it_now_is(memory):
+    note = memory.remember("Likes tea.", source="human", subject="Sam")
+    memory.split("Sam", {"Samantha": [note]}, source="human", reason="two people")
+    assert (texts(memory.recall("samantha")), memory.recall("sam")) == (["Likes tea."], []) and memory.verify().ok
+
+
+def test_an_unrelated_query_finds_nothing(memory):
+    memory.remember("I know that this will work, good point.", source="human")
+    assert str(memory.recall("How do volcanoes work?")) == "Nothing known."
+    assert memory.recall("boiling point of mercury") and memory.recall("work")
+    memory.remember_many({"text": f"Note {n}.", "source": "human"} for n in range(200))
+    assert memory.recall("boiling point of mercury") == [] and memory.recall("good point")
+
+
+def test_locomo(shared, memory, monkeypatch):
+    """One conversation, as a guard. benchmarks/locomo.py measures all of them."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    import locomo
+
+    sample = json.loads((shared / "locomo" / "locomo-first5.json").read_text())[1]
+    assert statistics.mean(score for _, score in locomo.scores(memory, sample)) >= 0.75
