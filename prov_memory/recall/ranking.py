@@ -15,21 +15,22 @@ from prov_memory.model.meaning import Meaning
 from prov_memory.model.terms import JOINT, terms
 from prov_memory.recall.question import Question, question
 from prov_memory.recall.reader import Reader
-from prov_memory.storage.search import FIRST_TURN, GUESS, NOTE, SORT
+from prov_memory.storage.search import FIRST_TURN, GUESS, NOTE, SORT, SORT_BITS
 from prov_memory.storage.tables import Candidate
 
 _CLASSES = {Source.HUMAN: 1.0, Source.TOOL: 1.0, Source.RELAYED: 0.95, Source.MODEL: 0.7}
-_CAPTURED, _STALE = 0.25, 0.9
+_CAPTURED, _ASKING, _STALE = 0.25, 0.85, 0.9
 _SORTS = {NOTE: 1.0, GUESS: _CLASSES[Source.MODEL]}
 
 _AROUND = {-2: 0.35, -1: 0.5, 1: 0.4, 2: 0.2}
 """The share of a term that a turn gets from the one at this distance."""
 _ANSWER = 0.8
 """The share that it gets from a question just before it."""
+_CONVERSATION = 0.25
+"""The share that it gets of the best fit in its conversation."""
 _LENGTH = 0.15
 _NAMED = 1.6
 _DATED = 1.3
-_MEANING = 1.0
 
 _SEEDS = 40
 _ENOUGH = 2_000
@@ -81,12 +82,15 @@ class _Search:
         if self._meaning:
             found |= self._first(self._meaning.nearest(), wanted // 2, self._selection)
         believed = self._with_neighbours(found, matches)
-        close = self._meaning.closeness(found) if self._meaning else {}
+        words = {place: self._fit(place, found[place], believed) for place in found}
+        top, close = max(words.values(), default=0) or 1, self._closeness(found)
+        fits = {place: fit / top + close.get(place, 0) for place, fit in words.items()}
+        topics: dict[int, float] = {}
+        for place, fit in fits.items():
+            topics[place >> SORT_BITS] = max(fit, topics.get(place >> SORT_BITS, 0))
         named = self._speakers(found.values())
-        fits = {place: self._fit(place, found[place], believed) for place in found}
-        top = max(fits.values(), default=0) or 1
         scores = {
-            each.seq: (fits[place] / top + _MEANING * max(close.get(place, 0), 0)) * self._weight(each, named)
+            each.seq: (fits[place] + _CONVERSATION * topics[place >> SORT_BITS]) * self._weight(each, named)
             for place, each in found.items()
         }
         return sorted(scores, key=lambda seq: (-scores[seq], -seq))[:limit]
@@ -136,6 +140,12 @@ class _Search:
         found |= self._tables.candidates(around - found.keys(), self._selection, self._scopes)
         return found if self._selection == believed else self._tables.candidates(around, believed, self._scopes)
 
+    def _closeness(self, found: dict[int, Candidate]) -> dict[int, float]:
+        """How close each claim is in meaning. A third of that is the closeness of the better turn beside it."""
+        own = self._meaning.closeness(found) if self._meaning else {}
+        beside = {place: [own[near] for near in (place - 1, place + 1) if near in own] or [own[place]] for place in own}
+        return {place: max((2 * own[place] + max(beside[place])) / 3, 0) for place in own}
+
     def _believed(self) -> Selection:
         """The selection's rule for what counts, without its filters."""
         chosen = self._selection
@@ -161,7 +171,7 @@ class _Search:
     def _weight(self, each: Candidate, named: set[str]) -> float:
         weight = _CLASSES[Source(each.source)] * (0.8 + 0.2 * (1 if each.confidence is None else each.confidence))
         if each.place & SORT not in _SORTS:
-            weight *= _CAPTURED
+            weight *= _CAPTURED * (_ASKING if each.asks else 1)
             weight *= _NAMED if named and not named.isdisjoint(terms(each.by)[:1]) else 1
         weight *= _STALE if each.status == Status.STALE else 1
         return weight * (_DATED if self._asked.asks_when and each.dated else 1)
