@@ -82,9 +82,8 @@ class RecordTables:
 
     def add_row(self, row: Row, now: datetime) -> int:
         """Keep a record's bytes, which came in at `now`, and give its place. No view has it yet."""
-        return int(
-            self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?) RETURNING seq", row[1:]).fetchall()[0][0]
-        )
+        self.db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", row[1:])  # RETURNING would cost a journal
+        return int(self.db.execute("SELECT last_insert_rowid()").fetchone()[0])
 
     def replace(self, iri: str, trig: bytes) -> None:
         """Put a stand-in in the place of a record. The views must then be rebuilt."""
