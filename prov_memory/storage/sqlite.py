@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -126,8 +127,9 @@ class SqliteLedger:
         with self._connections.taken(writing=writing) as db:
             db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
-                if writing:  # another process may have upgraded the store since it was opened
-                    self._is_current(Tables(db))
+                # Since it was opened, a newer version may have upgraded it, or an old store may have become writable.
+                if writing and not self._is_current(Tables(db)) and self._ahead:
+                    self._upgrade(Tables(db))
                 yield Tables(db)
                 db.execute("COMMIT")
             except (TypeError, ValueError, OverflowError, AttributeError) as error:
@@ -146,20 +148,26 @@ class SqliteLedger:
         with self.reading() as tables:
             if self._is_current(tables):
                 return
-        with self._connections.taken(writing=True) as db:
-            _use_wal(db)
-        with self.writing() as tables:
-            if self._is_current(tables):  # another process was faster
-                return
-            if not tables.db.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in schema.LEDGER:
-                    tables.db.execute(statement)
-                tables.db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-                tables.db.execute(f"PRAGMA user_version = {FORMAT}")
-                versions.name_store(tables, base)
-            for statement in schema.ADDED:
+            is_new = not tables.db.execute("PRAGMA user_version").fetchone()[0]
+        if is_new:
+            with self._connections.taken(writing=True) as db:
+                _use_wal(db)
+            self.write(partial(self._upgrade, base=base))
+        else:
+            self.settle(self._upgrade)  # an older store opens even where it cannot be written
+
+    def _upgrade(self, tables: Tables, base: str | None = None) -> None:
+        if self._is_current(tables):  # another process was faster
+            return
+        if not tables.db.execute("PRAGMA user_version").fetchone()[0]:
+            for statement in schema.LEDGER:
                 tables.db.execute(statement)
-            rebuild(tables)
+            tables.db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            tables.db.execute(f"PRAGMA user_version = {FORMAT}")
+            versions.name_store(tables, base)
+        for statement in schema.ADDED:
+            tables.db.execute(statement)
+        rebuild(tables)
 
     def _is_current(self, tables: Tables) -> bool:
         application, version, count = tables.db.execute(

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from fault_tools import chmod, graph_texts, holds, in_child, no_room_past, notes, obey_permissions, texts
+from fault_tools import chmod, graph_texts, holds, in_child, no_room_past, notes, obey_permissions, sql, texts
 
 from prov_memory import Horizon, InvalidInputError, Memory, StoreError
 
@@ -147,3 +147,19 @@ def test_an_unreadable_graph_stops_nothing(store, name):
     (store / name).chmod(0)
     assert in_child(query_and_write, store) == NOTES | {"one more"}
     chmod("u+rwX", store)
+
+
+def use_old_and_read_only(store):
+    obey_permissions()
+    with Memory(store) as memory:
+        assert texts(memory) == graph_texts(memory) == NOTES and len(memory.recall("note")) == 3
+        chmod("u+w", store)
+        memory.remember("writable again", source="human")
+        assert len(memory.recall("note writable")) == 4 and memory.verify().ok
+
+
+def test_a_store_of_an_earlier_version_opens_where_it_cannot_be_upgraded(store):
+    sql(store, "UPDATE meta SET value = 1 WHERE key = 'views'")
+    sql(store, "DROP TABLE totals")
+    chmod("a-w", store)
+    in_child(use_old_and_read_only, store)
