@@ -1,6 +1,17 @@
-"""`python -m prov_memory`."""
+"""The program: `prov-memory`, and `python -m prov_memory`."""
 
-from prov_memory.cli import main
+import gc
+
+
+def run() -> None:
+    """Start the command line. What imports make is never garbage, and looking through it takes a tenth of a recall."""
+    gc.disable()
+    from prov_memory.cli import main
+
+    gc.freeze()
+    gc.enable()
+    main(prog_name="prov-memory")
+
 
 if __name__ == "__main__":
-    main(prog_name="prov-memory")
+    run()
