@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -90,6 +89,7 @@ def demo(run: Run, serve: bool, port: int | None) -> None:
 
 def _serve(run: Run, port: int) -> None:
     from prov_memory.cli import demo_project
+    from prov_memory.cli.serve import until_interrupted
     from prov_memory.server import app
 
     def ready(address: str) -> None:
@@ -97,7 +97,7 @@ def _serve(run: Run, port: int) -> None:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder goes however it is stopped
     with (
-        suppress(KeyboardInterrupt),
+        until_interrupted(),
         TemporaryDirectory(prefix="prov-memory-demo-") as folder,
         demo_project.opened(Path(folder)) as memory,
     ):

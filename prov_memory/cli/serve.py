@@ -1,6 +1,9 @@
 """The HTTP server, and its tokens."""
 
-from contextlib import suppress
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -14,6 +17,16 @@ from prov_memory.model.draft import name
 from prov_memory.model.enums import Source, member
 from prov_memory.model.times import optional_instant
 from prov_memory.server import tokens
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Ctrl+C is the usual way to stop a server. Python would then wait for the calls that were cut off."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+            os._exit(0)  # the store is closed, and a write is kept whole or not at all
 
 
 @command("serve", "--all-scopes serve --port 0", "serve --public-host memory.example.org")
@@ -33,8 +46,8 @@ def serve(run: Run, public_host: tuple[str, ...], **options: Any) -> None:
     def ready(address: str) -> None:
         run.show(output.Said(f"Serving on {address}", {"address": address}))
 
-    with suppress(KeyboardInterrupt):  # the usual way to stop it
-        app.serve(run.memory, public_hosts=public_host, ready=ready, **options)
+    with until_interrupted(), run.memory as memory:
+        app.serve(memory, public_hosts=public_host, ready=ready, **options)
 
 
 @command(

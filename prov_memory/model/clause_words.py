@@ -52,6 +52,12 @@ VERBS = (LIGHT_VERBS | ONE_VALUE | MANY_VALUES) | _stems(
     go come make build target weigh earn meet happen ship rotate connect wait smoke drive belong report create delete"""
 )
 
+ALSO_PLURALS = _words("tests builds reports calls deploys loads reads writes imports exports retries runs")
+"""Before another verb they are nouns, as in "load tests run"."""
+
+ALSO_MODIFIERS = _words("test build load read write import export retry report call default deploy host")
+"""After one of those they begin its object, as in "CI builds test images"."""
+
 ATTRIBUTES = _stems(
     """theme mode level status state priority severity colour color format language locale timezone currency encoding
     branch runner manager owner lead maintainer editor shell framework database backend provider vendor engine plan tier

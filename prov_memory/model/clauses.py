@@ -159,7 +159,14 @@ def _verb_place(words: list[Word]) -> int:
         and (known or place < len(words) - 1 or lower.endswith("ed"))
     ]
     bare = [(False, place) for place, lower, known in able if known and (place or not lower.endswith("s"))]
+    for _, place in bare:
+        if place and _follows_plural(words[place - 1].text.lower(), words[place].text.lower()):
+            return place
     if bare and bare[0][1] == 0 and (words[0].key in english.LIGHT_VERBS or all(unknown for unknown, _ in inflected)):
         return 0
     ordered = len(words) > 1 and not words[0].before and not english.DETERMINERS.isdisjoint(words[1].before)
     return 0 if ordered else min(inflected or bare, default=(False, 0))[1]
+
+
+def _follows_plural(before: str, verb: str) -> bool:
+    return before in english.ALSO_PLURALS and not (verb.endswith(("s", "ed", "ing")) or verb in english.ALSO_MODIFIERS)

@@ -28,6 +28,8 @@ class Gate:
     scope: str
     principal: str
     scopes: frozenset[str] | None
+    apart: bool = False
+    """It may not learn whether anything is hidden from it, so with `scopes` it never queries the shared graph."""
 
     def sees(self, scope: str) -> bool:
         """Whether records of this scope are visible."""

@@ -179,6 +179,8 @@ class Graphs:
     def _sees_all(self, gate: Gate) -> bool:
         if gate.scopes is None:
             return True
+        if gate.apart:
+            return False
         with self._ledger.reading() as tables:
             return all(
                 gate.sees(scope) and (not restricted or gate.owns(scope, principal))

@@ -37,13 +37,14 @@ class Caller(Memory):
 
     _session: RemoteSession
 
-    def __init__(self, served: Served, grant: Grant, scope: str | None = None) -> None:
+    def __init__(self, served: Served, grant: Grant, scope: str | None = None, *, apart: bool = False) -> None:
         scope = grant.scopes[0] if scope is None else name(scope, "scope")
         writable = grant.all_scopes or scope in grant.scopes
         if not (writable or scope in grant.reads):  # whether or not there is such a scope
             raise ForbiddenError(f"you have no access to scope {quoted(scope)}; /api/session lists your scopes")
         reads = ALL_SCOPES if grant.all_scopes else grant.reads
         session = served.scoped(scope, principal=grant.principal, agent=grant.agent, reads=reads)._session
+        session = replace(session, author=replace(session.author, gate=replace(session.gate, apart=apart)))
         rights = Rights(
             frozenset(grant.classes if writable else ()),
             None if grant.all_scopes else frozenset(grant.scopes),
@@ -70,7 +71,7 @@ class Caller(Memory):
         """The same caller in another of its scopes."""
         if other:
             raise ForbiddenError("a caller can choose only its scope")
-        return type(self)(self._served, self.grant, scope)
+        return type(self)(self._served, self.grant, scope, apart=self._session.gate.apart)
 
     def sparql(self, *query: Any, timeout_s: float | None = None, **more: Any) -> Any:
         """See `Memory.sparql`. It is held to the server's limits."""
@@ -108,7 +109,7 @@ def caller(
         grant = tokens.granted(served, secret.strip()) if scheme.lower() == "bearer" else None
         if grant is None:
             raise _unauthorised("the token is unknown, revoked or expired", 'Bearer error="invalid_token"')
-        return Caller(served, grant, scope)
+        return Caller(served, grant, scope, apart=True)
     if request.app.state.require_token or not is_local(request):
         raise _unauthorised("this server needs a token", "Bearer")
     return Caller(served, _grant_of(served), scope)

@@ -16,7 +16,7 @@ from prov_memory.model.draft import flag, known_keys
 from prov_memory.model.text import quoted
 from prov_memory.server import calls, schemas
 from prov_memory.server.access import Caller, Scoped
-from prov_memory.server.media import DATASET_FORMATS, content_type
+from prov_memory.server.media import EXPORT_FORMATS, content_type
 from prov_memory.server.replies import as_json
 from prov_memory.server.schemas import Schema
 from prov_memory.writing.remote import ForbiddenError
@@ -32,7 +32,7 @@ _READS: tuple[Call, ...] = (
         Memory.conflicts,
         Memory.capsule,
         Memory.audit,
-        calls.queries,
+        Memory.queries,
         calls.export,
     ),
 )
@@ -65,7 +65,7 @@ class _Operation:
         replies = {status: _content(schemas.reference("Error"), text) for status, text in _ERRORS.items()}
         described: dict[str, Any] = {"responses": {"200": _content(schemas.result(self._call), "Done."), **replies}}
         if self._call is calls.export:
-            described["responses"]["200"]["content"] = {media: {} for media in DATASET_FORMATS.values()}
+            described["responses"]["200"]["content"] = {media: {} for media in EXPORT_FORMATS.values()}
         if method == "GET":
             described["parameters"] = [self._parameter(name) for name in self._keywords]
         else:

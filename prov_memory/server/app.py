@@ -1,12 +1,14 @@
 """The web application, and running it."""
 
-import asyncio
 import logging
+import signal
 import socket
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from types import FrameType
+from typing import Any, cast
 
 from prov_memory.errors import InvalidInputError, ProvMemoryError
 from prov_memory.extras import needing
@@ -33,7 +35,18 @@ HOST, PORT = "127.0.0.1", 7768
 
 QUERY_SECONDS = 30.0
 
-_SHUTDOWN_SECONDS = 3
+_SHUTDOWN_SECONDS, _INTERRUPT_SECONDS = 3, 1
+
+
+class _Server(uvicorn.Server):
+    """Stops without waiting for queries, and without a traceback for each request that it cuts off."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        cast("FastAPI", self.config.app).state.memory.runner.stopping.set()
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)  # the next `Config` sets it again
+        if sig == signal.SIGINT:
+            self.config.timeout_graceful_shutdown = _INTERRUPT_SECONDS
+        super().handle_exit(sig, frame)
 
 
 class _Application(FastAPI):
@@ -55,16 +68,24 @@ def create_app(
     after `timeout_s`.
     """
     hosts = frozenset(map(_public_name, public_hosts))
-    tools = mcp_http.Endpoint()
+    tools, runner = mcp_http.Endpoint(), Runner(seconds(timeout_s))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        runner.stopping.clear()
+        async with tools.running():
+            yield
+            runner.stopping.set()
+
     app = _Application(
         title="prov-memory",
         version=version("prov-memory"),
         summary="Agent memory in which a guess never comes back as a fact.",
         docs_url=None,
         redoc_url=None,
-        lifespan=lambda _: tools.running(),
+        lifespan=lifespan,
     )
-    app.state.memory = Served(memory, Runner(seconds(timeout_s)))
+    app.state.memory = Served(memory, runner)
     app.state.require_token = require_token or bool(hosts)
     app.add_middleware(Guard, hosts=hosts)
     for kind in (ProvMemoryError, HTTPException, ClientDisconnect, Exception):
@@ -107,16 +128,10 @@ def serve(
         ws="none",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
-    logging.getLogger("uvicorn.error").addFilter(_is_fault)
     with _listening(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         ready(address) if ready else print(f"Serving on {address}", flush=True)
-        uvicorn.Server(config).run([listener])
-
-
-def _is_fault(record: logging.LogRecord) -> bool:
-    """A request that is cut off because the server stops needs no traceback."""
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+        _Server(config).run([listener])
 
 
 def _listening(host: str, port: int) -> socket.socket:

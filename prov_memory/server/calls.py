@@ -11,6 +11,7 @@ from typing import IO, Any, Literal, Unpack
 from fastapi.responses import StreamingResponse
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.exchange.export import format_of
 from prov_memory.ingest import capture
 from prov_memory.ingest.claim_fields import many_claims
 from prov_memory.ingest.report import IngestReport
@@ -22,13 +23,11 @@ from prov_memory.model.claim import Claim
 from prov_memory.model.draft import flag
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Filters
-from prov_memory.model.library import Query
 from prov_memory.model.result import Listing, Result
 from prov_memory.model.text import digest
-from prov_memory.rdf import formats, resources
 from prov_memory.recall.search import positive
 from prov_memory.server.access import Caller
-from prov_memory.server.media import DATASET_FORMATS
+from prov_memory.server.media import EXPORT_FORMATS
 
 PAGE, LARGEST_PAGE = 100, 1_000
 
@@ -87,11 +86,6 @@ def session(memory: Caller) -> Standing:
 def scopes(memory: Caller, prefix: str = "") -> Listing[str]:
     """The scopes that you may choose."""
     return Listing(memory.scopes(prefix=prefix))
-
-
-def queries(memory: Caller) -> Listing[Query]:
-    """The shipped queries, which SPARQL runs by name."""
-    return Listing(resources.library().values())
 
 
 def claims(
@@ -156,17 +150,19 @@ def resume(memory: Caller, capsule: dict[str, Any] | str) -> Resumption:
 
 def export(
     memory: Caller,
-    format: Literal["trig", "nquads", "jsonld"] = "trig",
+    format: Literal["trig", "nquads", "jsonld", "provjson", "provn"] = "trig",
     state: bool = False,
+    claims: list[str] | None = None,
+    after: str | None = None,
     **filters: Unpack[Filters],
 ) -> StreamingResponse:
     """The nanopublications that you may see, as a document. `state` adds the store's view as the default graph."""
-    name = formats.format_of(None, format)
+    name = format_of(None, format)
     with ExitStack() as opened:  # written out first, so that a slow client holds no snapshot open
         file = opened.enter_context(SpooledTemporaryFile(_CHUNK))
-        memory.export(file, format=name, state=flag(state, "state"), **filters)
+        memory.export(file, format=name, state=flag(state, "state"), claims=claims, after=after, **filters)
         file.seek(0)
-        return StreamingResponse(_chunks(file, opened.pop_all()), media_type=DATASET_FORMATS.get(name))
+        return StreamingResponse(_chunks(file, opened.pop_all()), media_type=EXPORT_FORMATS[name])
 
 
 def _chunks(file: IO[bytes], opened: ExitStack) -> Iterator[bytes]:

@@ -9,7 +9,8 @@ from fastapi import APIRouter, Request, Response
 from prov_memory.belief.holdings import holdings
 from prov_memory.errors import NotFoundError
 from prov_memory.model.text import quoted
-from prov_memory.rdf import formats, resources
+from prov_memory.rdf import formats, resources, sealing
+from prov_memory.rdf.iris import nanopub_of
 from prov_memory.rdf.results import RDF_FORMATS
 from prov_memory.server.access import Scoped
 from prov_memory.server.media import DATASET_FORMATS, document, negotiated
@@ -30,22 +31,19 @@ def nanopublication(code: str, request: Request, memory: Scoped) -> Response:
         row = reader.tables.row(entry.iri) if entry else None
     if entry is None or row is None:
         raise NotFoundError(f"there is no nanopublication {quoted(address)} in the scopes that you read")
-    output = io.BytesIO()
-    formats.write(output, name, [row.trig])
-    return document(output.getvalue(), DATASET_FORMATS[name], 410 if entry.envelope.erased_at else 200)
+    return _written(name, row.trig, 410 if entry.envelope.erased_at else 200)
 
 
+@router.head("/np", include_in_schema=False)
 @router.get("/np", summary="A loaded nanopublication of another publisher, by its IRI.")
 def loaded(iri: str, request: Request, memory: Scoped) -> Response:
     """It has its own quads alone, so its hash and its signature still verify."""
     name = negotiated(request, DATASET_FORMATS)
     with memory._session.reading() as reader:
-        for entry, holding in holdings(reader.tables, iri):
+        for entry, _ in holdings(reader.tables, iri):
             if reader.shows(entry) and (row := reader.tables.row(entry.iri)):
-                quads = ox.parse(row.trig, ox.RdfFormat.TRIG, lenient=True)
-                own = (quad for quad in quads if getattr(quad.graph_name, "value", None) in holding.graphs)
-                syntax = ox.RdfFormat.from_media_type(DATASET_FORMATS[name])
-                return document(ox.serialize(own, format=syntax) or b"", DATASET_FORMATS[name])
+                beside = (quad for quad in formats.parse(row.trig) if not quad[3].startswith(nanopub_of(entry.iri)))
+                return _written(name, formats.to_foreign_trig(next(sealing.unsealed(beside)).quads))
     raise NotFoundError(f"no nanopublication {quoted(iri, 200)} was loaded into the scopes that you read")
 
 
@@ -63,6 +61,11 @@ def ontology(request: Request) -> Response:
 def shapes(request: Request) -> Response:
     """In the formats of the ontology."""
     return _converted(request, resources.shapes())
+
+
+def _written(name: str, trig: bytes, status: int = 200) -> Response:
+    formats.write(output := io.BytesIO(), name, [trig])
+    return document(output.getvalue(), DATASET_FORMATS[name], status)
 
 
 def _converted(request: Request, turtle: bytes) -> Response:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from fastapi import HTTPException, Request, Response
 
 DATASET_FORMATS = {"trig": "application/trig", "nquads": "application/n-quads", "jsonld": "application/ld+json"}
+EXPORT_FORMATS = DATASET_FORMATS | {"provjson": "application/json", "provn": "text/provenance-notation"}
 
 _OLDER_NAMES = {
     "application/sparql-results+json": ("application/json",),

@@ -9,7 +9,6 @@ from prov_memory.model.claim import Claim
 from prov_memory.model.enums import Status
 from prov_memory.model.gate import OWNER
 from prov_memory.recall import queries, relations
-from prov_memory.recall.suggestions import suggestions
 from prov_memory.server import calls
 from prov_memory.server.access import Caller
 from prov_memory.server.page_lists import PAGE, cut
@@ -42,12 +41,8 @@ def conflicts(memory: Viewer, cursor: str | None = None) -> Response:
 
 @router.get("/suggested")
 def suggested(memory: Viewer, cursor: str | None = None) -> Response:
-    """A page of the pairs whose words seem to differ. They need no graph, so they do not wait for the conflicts."""
-    with memory._session.reading() as reader:
-        pairs = [
-            {"claims": [reader.claim(each.older), reader.claim(each.newer)], "difference": each.difference}
-            for each in suggestions(reader)
-        ]
+    """A page of the pairs whose words seem to differ."""
+    pairs = [each for each in memory.conflicts(suggest=True) if each.suggested]
     return as_json(cut(pairs, cursor) | {"total": f"{len(pairs):,}"})
 
 

@@ -12,7 +12,6 @@ from prov_memory.model.answers import Rows
 from prov_memory.model.claim import Claim
 from prov_memory.model.text import clipped
 from prov_memory.model.times import instant
-from prov_memory.rdf import resources
 from prov_memory.rdf.vocab import PREFIXES
 from prov_memory.server.access import Caller
 from prov_memory.server.page_scope import Viewer
@@ -44,7 +43,7 @@ def audit(
 @router.get("/library")
 def library(memory: Viewer) -> Response:
     """The shipped queries, and the prefixes by which an answer's IRIs are shortened."""
-    return as_json({"queries": list(resources.library().values()), "prefixes": PREFIXES})
+    return as_json({"queries": memory.queries(), "prefixes": PREFIXES})
 
 
 @router.post("/sparql")

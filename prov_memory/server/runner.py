@@ -21,14 +21,12 @@ class Runner:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._queue, self._places = anyio.CapacityLimiter(_AT_ONCE), threading.Semaphore(_AT_ONCE)
+        self.stopping = threading.Event()
+        """Once it is set, every query ends."""
 
     async def queued(self, work: Callable[[float], T], timeout_s: object) -> T:
         """Wait for one of a few threads, and call `work` there with its time limit."""
-        unwanted.set(over := threading.Event())
-        try:
-            return await anyio.to_thread.run_sync(self._timed, work, timeout_s, limiter=self._queue)
-        finally:
-            over.set()  # or a server that is told to stop would wait for the time limit
+        return await anyio.to_thread.run_sync(self._timed, work, timeout_s, limiter=self._queue)
 
     def at_once(self, work: Callable[[float], T], timeout_s: object) -> T:
         """The same for a route that has a thread already, and so may not wait."""
@@ -41,9 +39,12 @@ class Runner:
 
     def _timed(self, work: Callable[[float], T], timeout_s: object) -> T:
         seconds = self._seconds if timeout_s is None else min(queries.seconds(timeout_s), self._seconds)
+        unwanted.set(self.stopping)
         try:
             return work(seconds)
         except QueryStoppedError:
+            if self.stopping.is_set():
+                raise HTTPException(503, "the server is stopping; try again when it is back") from None
             raise HTTPException(
                 503, f"the query was stopped after {seconds:g} s; narrow it. This server allows {self._seconds:g} s"
             ) from None

@@ -75,6 +75,12 @@ async def query_by_post(request: Request, memory: Scoped) -> Response:
     return await _protocol(request, memory, Parameters([*_form(request.scope["query_string"]), *posted]))
 
 
+@router.api_route("/sparql", methods=["PUT", "PATCH", "DELETE", "OPTIONS"], include_in_schema=False)
+def other_method() -> Response:
+    """The router would name only the first of the methods that are allowed."""
+    raise HTTPException(405, _READ_ONLY, {"Allow": "GET, HEAD, POST"})
+
+
 @router.post(
     "/api/sparql",
     summary="Run SPARQL, or a shipped query by name, with bindings.",
@@ -109,6 +115,8 @@ async def _protocol(request: Request, memory: Caller, given: Parameters) -> Resp
         raise InvalidInputError(_READ_ONLY)
     if len(given.getlist("query")) != 1:
         raise InvalidInputError("give exactly one query")
+    if "scope" in given:  # a client that posts a form puts every parameter in it
+        memory = memory.scoped(given["scope"])
     default, named = (tuple(map(_graph, given.getlist(name))) for name in ("default-graph-uri", "named-graph-uri"))
     dataset = Dataset(default, named) if default or named else None
 

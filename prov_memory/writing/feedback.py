@@ -12,6 +12,7 @@ from prov_memory.model.draft import Draft, name
 from prov_memory.model.enums import NoteRole, Problem, ReceiptState, Verb, member
 from prov_memory.model.evidence import Reading
 from prov_memory.model.names import id_of
+from prov_memory.model.records import Addendum
 from prov_memory.model.text import quoted
 from prov_memory.model.values import Horizon, ValueLike
 from prov_memory.receipts.observe import Observed
@@ -95,18 +96,19 @@ def _refile(actor: Actor, node: Node, scope: str) -> Change:
     for support in sound:
         horizon = Horizon(support.until, condition) if support.until or condition else None
         drafted = Draft(replace(statement, horizon=horizon), derived_from=support.premises)
-        new = write(writer, Prepared(drafted, [_observed(actor, ground.iri) for ground in support.grounds]), scope)
+        grounds = [ground.iri for ground in support.grounds]
+        writer.foreign = any(row and row.loaded for row in map(writer.tables.row, grounds))  # so that it stays confined
+        new = write(writer, Prepared(drafted, [_observed(actor, iri) for iri in grounds]), scope)
+        writer.foreign = False
+    for added in state.added_conditions:
+        writer.add(Addendum(claim=new.iri, horizon=Horizon(condition=added)), scope)
     actor.revise(Verb.RETRACT, [node], other=new.iri, problem=Problem.WRONG_SCOPE)
     return actor.done(about=new)
 
 
 def _observed(actor: Actor, iri: str) -> Observed:
     reader = actor.writer.reader
-    entry, row = reader.tables.entry(iri), reader.tables.row(iri)
-    if not (entry and row and isinstance(entry.body, Reading) and reader.shows(entry)):
+    entry = reader.tables.entry(iri)
+    if not (entry and isinstance(entry.body, Reading) and reader.shows(entry)):
         raise InvalidInputError("the claim has evidence outside your view; only its writer can file it again")
-    if row.loaded:  # written anew, it would no longer be confined
-        raise InvalidInputError(
-            "the claim's evidence was loaded from a file; remember it in that scope, and retract it here"
-        )
     return Observed(entry.body, reader.note(iri, NoteRole.EXCERPT))

@@ -144,6 +144,18 @@ def test_a_foreign_nanopublication_comes_and_goes(memory, tmp_path, kind):
     assert "example.org" not in follower.follow() + str(follower.other.quads())
 
 
+@pytest.mark.parametrize("kind", [InOxigraph, InRdflib])
+def test_a_sealed_one_goes_too_and_leaves_the_one_whose_name_it_took(memory, tmp_path, kind):
+    other, follower = memory.scoped("other"), Follower(memory.scoped("default", reads=ALL_SCOPES), kind)
+    (tmp_path / "ferns.trig").write_text(plain())
+    (tmp_path / "moss.trig").write_text(plain("ex:moss ex:growsIn ex:bogs"))
+    assert (memory.load("ferns.trig").sealed, other.load("moss.trig").sealed) == (0, 1)
+    assert "bogs" in follower.follow()
+    other.erase("http://example.org/draft", reason="asked")
+    assert "bogs" not in follower.follow() + str(follower.other.quads())
+    assert "shade" in str(follower.other.quads())
+
+
 def test_a_follower_gets_only_what_its_reader_may_see(memory):
     private, theirs = memory.scoped("private"), memory.scoped("default", principal="bob")
     follower, everything = Follower(memory), Follower(memory.scoped("default", reads=ALL_SCOPES))

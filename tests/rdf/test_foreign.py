@@ -7,7 +7,7 @@ from contextlib import closing
 from xml.sax.saxutils import escape
 
 import pytest
-from publishing import FERNS, drafted, exported, hashed, plain, publish
+from publishing import DRAFT, FERNS, drafted, exported, hashed, plain, publish
 
 from prov_memory import ALL_SCOPES, Document, InvalidInputError, Memory
 from prov_memory.model import limits
@@ -195,6 +195,17 @@ def test_a_slip_in_published_metadata_is_forgiven_but_not_one_in_the_assertion(m
     assert memory.load("pubinfo.nq").added == 1
     with pytest.raises(InvalidInputError, match="not a valid"):
         memory.load("assertion.nq")
+
+
+def test_a_new_version_is_found_by_a_query_and_changes_no_status(memory, tmp_path):
+    old = publish(tmp_path / "old.nq")
+    new = publish(tmp_path / "new.nq", f"ex:fern ex:growsIn ex:sun . <{DRAFT}> npx:supersedes <{old}>")
+    for name in ("old.nq", "new.nq"):
+        memory.load(name, source="relayed")
+    assert [claim.status for claim in memory.claims()] == ["active", "active"]
+    assert list(memory.sparql("SELECT ?new ?old { GRAPH ?g { ?new npx:supersedes ?old } }")) == [
+        {"new": new, "old": old}
+    ]
 
 
 def test_two_of_one_name_never_mix(memory, tmp_path, clock):

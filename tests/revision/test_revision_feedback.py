@@ -3,7 +3,7 @@
 import pytest
 from revision_words import HUMAN, infer, refused, say, statuses
 
-from prov_memory import ALL_SCOPES
+from prov_memory import ALL_SCOPES, Horizon
 
 BERN = {"text": "Sam lives in Bern.", "value": "Bern"}
 
@@ -45,6 +45,13 @@ def test_filing_again_keeps_class_author_doubts_grounds_and_date(memory, clock, 
     assert (filed.scope, filed.source, filed.by, filed.derived_from) == ("people", "model", "linguist", (seen.id,))
     assert (set(filed.doubts), filed.observed_at) == (set(guess.doubts), guess.recorded_at)
     assert statuses(memory, guess, filed) == "retracted active"
+
+
+def test_filing_again_keeps_the_conditions_that_repeats_added(memory):
+    for condition in ("he stays", "the lease holds"):
+        claim = memory.remember("Sam is in Berlin.", source="human", horizon=Horizon(condition=condition))
+    filed = memory.scoped("default", reads=ALL_SCOPES).feedback(claim, "wrong_scope", scope="people", **HUMAN).claim
+    assert filed.horizon.condition == claim.horizon.condition == "he stays; the lease holds"
 
 
 def test_filing_again_does_not_wash_a_defeat(memory):

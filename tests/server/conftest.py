@@ -46,10 +46,29 @@ def server_thread(memory, **options):
             thread.join()
 
 
+def client_of(address):
+    return httpx.Client(base_url=address, trust_env=False, timeout=30, verify=False)
+
+
 @pytest.fixture(scope="session")
 def serving():
     """For fixtures of any scope: `with serving("--store", path, "serve") as address`."""
     return server_process
+
+
+@pytest.fixture(scope="session")
+def unchanging(tmp_path_factory):
+    root = tmp_path_factory.mktemp("unchanging")
+    with Memory(root / "store", root=root) as memory, server_thread(memory) as address, client_of(address) as client:
+        yield memory, client
+
+
+@pytest.fixture
+def refusing(unchanging):
+    """A client of one empty store, for the tests that must write nothing. Each is checked for that."""
+    memory, client = unchanging
+    yield client
+    assert not memory.scopes()
 
 
 @pytest.fixture
@@ -66,7 +85,7 @@ def connect():
 
         def connected(memory, **options):
             address = stack.enter_context(server_thread(memory, **options))
-            return stack.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=30, verify=False))
+            return stack.enter_context(client_of(address))
 
         yield connected
 

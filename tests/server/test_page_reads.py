@@ -80,8 +80,8 @@ def test_every_form_of_query_has_an_answer(served, client):
 
 
 @pytest.mark.parametrize("query", ["cursor=-1", "status=fine", "sources=human,robot", "as_of=soon"])
-def test_a_bad_address_gets_a_clear_error(client, query):
-    reply = client.get(f"/page/search?{query}")
+def test_a_bad_address_gets_a_clear_error(refusing, query):
+    reply = refusing.get(f"/page/search?{query}")
     assert reply.status_code == 400
     assert query.rpartition("=")[2].rpartition(",")[2] in reply.json()["error"]
 
@@ -93,5 +93,6 @@ def test_the_demo_store_has_some_of_everything(tmp_path):
         assert {claim.status for claim in claims} == set(Status) - {Status.ERASED}
         assert {claim.kind for claim in claims} == set(Kind) - {Kind.CONFLICT}
         assert memory.scopes() == ["checkout", "support"]
+        assert any("Tuesdays or Thursdays" in each.question for each in memory.conflicts(suggest=True))
         assert memory.audit().hedge_loss.overstated
         assert memory.verify().ok

@@ -54,8 +54,8 @@ def test_it_does_not_start_where_it_needs_tokens_and_has_none(served, options):
     assert result.exit_code == 1 and "token create" in result.stderr
 
 
-def test_a_port_that_is_taken_is_an_error(client):
-    assert "choose another --host or --port" in cli(f"serve --port {client.base_url.port}").stderr
+def test_a_port_that_is_taken_is_an_error(refusing):
+    assert "choose another --host or --port" in cli(f"serve --port {refusing.base_url.port}").stderr
 
 
 def test_where_tokens_are_required_no_route_gives_data_without_one(served, connect, bearer):
@@ -91,13 +91,12 @@ def test_without_a_token_a_request_has_the_servers_own_scopes(served, client, co
         (401, {"Authorization": "Basic YTpi"}),
     ],
 )
-def test_another_page_can_neither_read_nor_write(served, client, status, headers):
+def test_another_page_can_neither_read_nor_write(refusing, status, headers):
     for method, path in (("GET", "/api/claims"), ("POST", "/api/remember"), ("GET", "/sparql"), ("POST", "/mcp")):
-        reply = client.request(method, path, json=NOTE, headers=headers)
+        reply = refusing.request(method, path, json=NOTE, headers=headers)
         assert reply.status_code == status and "access-control-allow-origin" not in reply.headers
         assert reply.headers["content-security-policy"].startswith("default-src 'self'")
         assert (reply.headers["x-content-type-options"], reply.headers["x-frame-options"]) == ("nosniff", "DENY")
-    assert not list(served.claims())
 
 
 def test_its_own_page_and_a_followed_link_get_through_and_a_form_does_not(client):
@@ -107,21 +106,20 @@ def test_its_own_page_and_a_followed_link_get_through_and_a_form_does_not(client
     assert client.post("/api/remember", content=json.dumps(NOTE)).status_code == 415
 
 
-def test_a_body_is_bounded_with_or_without_a_length(client):
+def test_a_body_is_bounded_with_or_without_a_length(refusing):
     for content in (b" " * (BODY_BYTES + 1), iter([b" " * BODY_BYTES, b" "])):
-        assert client.post("/api/remember", content=content).status_code == 413
+        assert refusing.post("/api/remember", content=content).status_code == 413
 
 
 def test_nothing_that_a_token_gets_depends_on_another_scope(served, client, bearer, tmp_path):
     header = bearer("model", scopes=("mine",))
     own = client.post("/api/remember", json=NOTE, headers=header).json()["id"]
-    other = served.scoped("theirs", principal="carol", reads=["mine"])
-    hidden = other.remember("Their note.", source="human", subject="x", predicate="p", value=1)
     reads = [
         *(f"/api/{name}" for name in ("session", "scopes", "recall?query=note", "claims", "changes", "conflicts")),
         *(f"/api/{name}?claim={own}" for name in ("get", "why", "dependents", "history")),
-        *(f"/page/{path}" for path in ("inbox", "inbox/conflicts", "search", f"lineage?id={own}")),
+        *(f"/page/{path}" for path in ("inbox", "inbox/conflicts", "inbox/suggested", "search", f"lineage?id={own}")),
         "/api/export?state=true",
+        "/api/export?format=provn",
         "/sparql?query=SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } } ORDER BY ?g ?s ?p ?o",
     ]
 
@@ -129,6 +127,8 @@ def test_nothing_that_a_token_gets_depends_on_another_scope(served, client, bear
         return [client.get(path, headers=header).raise_for_status().text for path in reads]
 
     before = everything()
+    other = served.scoped("theirs", principal="carol", reads=["mine"])
+    hidden = other.remember("Their note.", source="human", subject="x", predicate="p", value=1)
     (tmp_path / "theirs.txt").write_text("Their note.")
     other.remember("Their other note.", source="human", subject="x", predicate="p", value=2)
     other.remember("Their guess.", source="model", derived_from=[own], evidence=File("theirs.txt"))

@@ -54,14 +54,14 @@ def test_a_preview_says_what_the_verb_would_do_and_writes_nothing(client, served
     assert served.verify().ok
 
 
-def test_openapi_describes_the_calls(client):
-    document = client.get("/openapi.json").json()
+def test_openapi_describes_the_calls(refusing):
+    document = refusing.get("/openapi.json").json()
     body = document["paths"]["/api/retract"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"claim", "source", "reason", "evidence", "preview"} <= set(body["properties"])
     assert body["required"] == ["claim"]
     assert "status" in document["components"]["schemas"]["Claim"]["properties"]
     for path in document["paths"]:
-        assert f" {path}</code>" in client.get("/docs").text
+        assert f" {path}</code>" in refusing.get("/docs").text
     assert set(re.findall(r"#/components/schemas/(\w+)", json.dumps(document))) <= set(
         document["components"]["schemas"]
     )
@@ -119,8 +119,8 @@ def test_transcripts_capsules_and_exports_go_in_the_body(client, served, tmp_pat
     ],
     ids=lambda each: str(each)[:20],
 )
-def test_errors_have_a_status_and_a_message(client, status, method, path, body, message):
-    reply = client.request(method, f"/api/{path}", content=body, headers={"Content-Type": "application/json"})
+def test_errors_have_a_status_and_a_message(refusing, status, method, path, body, message):
+    reply = refusing.request(method, f"/api/{path}", content=body, headers={"Content-Type": "application/json"})
     assert reply.status_code == status and message in reply.json()["error"]
 
 

@@ -105,6 +105,15 @@ def test_evidence_is_confined_now_and_at_a_later_check(served, client, tmp_path,
     assert fetched
 
 
+def test_evidence_stays_confined_when_its_claim_is_filed_in_another_scope(served, client, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "private.txt"
+    outside.write_text("private words")
+    claim = cite(client, {"type": "file", "path": str(outside), "quote": "private"}).json()["id"]
+    owner = served.scoped("default", reads=["other"])
+    filed = owner.feedback(claim, "wrong_scope", scope="other", source="human").claim
+    assert [each.id for each in served.scoped("other").check(everything=True).unchecked] == [filed.id]
+
+
 def test_files_need_a_grant_and_the_stores_own_are_never_read(served, client, bearer, tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     (tmp_path / "link").symlink_to(served.path)
