@@ -54,7 +54,7 @@ def test_it_does_not_start_where_it_needs_tokens_and_has_none(served, options):
     assert result.exit_code == 1 and "token create" in result.stderr
 
 
-def test_a_port_that_is_taken_is_an_error(refusing):
+def test_a_port_that_is_taken_is_an_error(served, refusing):
     assert "choose another --host or --port" in cli(f"serve --port {refusing.base_url.port}").stderr
 
 
