@@ -43,6 +43,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
     `base` is the start of a new store's IRIs, and `clock` gives the time, for tests and simulations.
     `key`, by default `$PROV_MEMORY_KEY`, is a private key from `keygen` with which every write is signed.
     `semantic` adds search by meaning: True, an ONNX model's name or folder, or a function from texts to vectors.
+    `graph`, by default `$PROV_MEMORY_GRAPH`, is the URL of a SPARQL 1.1 service that takes the local graph's place.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         base: str | None = None,
         key: PathName | None = None,
         semantic: bool | PathName | Callable[[list[str]], Any] | None = None,
+        graph: str | None = None,
         clock: times.Clock = times.now,
     ) -> None:
         if not callable(clock):
@@ -68,7 +70,7 @@ class Memory(Reads, Verbs, Checks, Handover, Models, Bulk, Upkeep):
         place, base = locate.store_place(path), None if base is None else valid_base(name(base, "base"))
         project = locate.project_root(root, place if isinstance(place, Path) else None)
         embedder = locate.embedder(semantic)
-        store = Store(place, clock=clock, create=create, base=base)
+        store = Store(place, clock=clock, create=create, base=base, graph=locate.service(graph, place))
         if base not in (None, store.base):
             store.close()
             raise InvalidInputError(f"this store has the base {store.base}; a base can be chosen only for a new store")

@@ -166,6 +166,7 @@ class _Program(click.Group):
 @click.option("--root", metavar="PATH", help="The project's top folder. Default: the git worktree, or the store's.")
 @click.option("--key", metavar="PATH", help="Sign writes with this private key. Default: $PROV_MEMORY_KEY.")
 @click.option("--semantic", metavar="MODEL", help="Search by meaning too: true, or an ONNX model's name or folder.")
+@click.option("--graph", metavar="URL", help="Keep the graph in this SPARQL service. Default: $PROV_MEMORY_GRAPH.")
 @click.version_option(package_name="prov-memory", message="%(package)s %(version)s")
 @click.pass_context
 def main(ctx: click.Context, /, **settings: Any) -> None:

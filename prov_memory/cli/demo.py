@@ -108,7 +108,7 @@ def _tell(run: Run) -> None:
     with TemporaryDirectory(prefix="prov-memory-demo-") as folder:
         for name, text in _FILES.items():
             Path(folder, name).write_text(text, "utf-8")
-        with Memory(Path(folder, ".prov-memory"), agent="coder", principal="alice", root=folder) as memory:
+        with Memory(Path(folder, ".prov-memory"), agent="coder", principal="alice", root=folder, graph="") as memory:
             story = _Story(memory)
             told = {heading: step(story) for heading, step in _STEPS.items()}
     if run.as_json:

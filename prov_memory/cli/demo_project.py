@@ -39,7 +39,7 @@ def opened(root: Path) -> Memory:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
     store, calendar = root / ".prov-memory", _Calendar()
-    with Memory(store, agent="coder", principal="alice", scope=SCOPE, root=root, clock=calendar) as memory:
+    with Memory(store, agent="coder", principal="alice", scope=SCOPE, root=root, graph="", clock=calendar) as memory:
         story = _Story(memory, calendar)
         chapters = {
             0: story.kick_off,
@@ -58,7 +58,7 @@ def opened(root: Path) -> Memory:
                 memory.ingest(TALKS[day], conversation=f"day-{day}", user_is_human=True)
             if day in chapters:
                 chapters[day]()
-    return Memory(store, agent="coder", principal="alice", scope=SCOPE, reads=ALL_SCOPES, root=root)
+    return Memory(store, agent="coder", principal="alice", scope=SCOPE, reads=ALL_SCOPES, root=root, graph="")
 
 
 def _about(subject: str, predicate: str, value: object) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from prov_memory.cli.output import Said
 from prov_memory.cli.run import Run, Settings
 from prov_memory.errors import InvalidInputError
 from prov_memory.handle import locate
-from prov_memory.integrations.claude_code import entries
+from prov_memory.integrations.claude_code import carried, entries
 from prov_memory.integrations.claude_code.install import Options, changes, program
 from prov_memory.integrations.claude_code.settings_file import SettingsFile, save
 from prov_memory.model.text import indented, one_line
@@ -35,7 +35,8 @@ def install(run: Run, client: str, shared: bool, dry_run: bool, uninstall: bool)
     """Add the MCP server and the hooks to a project.
 
     CLIENT is claude-code. Other settings are kept, and the store is made if there is none. The options before the
-    command carry into the server and the hooks. It also prints the stanza for other MCP clients.
+    command carry into the server and the hooks. No password is written or printed. It also prints the stanza for
+    other MCP clients.
     """
     given = run.settings
     project = locate.project_root(given.root, None)
@@ -46,37 +47,46 @@ def install(run: Run, client: str, shared: bool, dry_run: bool, uninstall: bool)
         return _said(project, files, dry_run, ["The store, if there is one, stays."], {})
 
     store, named = _store(given, project)
-    options = _options(replace(given, agent=given.agent or client), named, project if given.root else None)
+    place = carried.store(store)
+    more = {
+        "--key": carried.key(given.key, shared=shared),
+        "--semantic": carried.semantic(given.semantic, shared=shared),
+        "--graph": carried.graph(given.graph, store, shared=shared),
+    }
+    kept = [(option, each.value) for option, each in more.items() if each.value]
+    root = project if given.root else None
+    options = [*_options(replace(given, agent=given.agent or client), place.value if named else None, root), *kept]
     words = program(options, shared_in=project if shared else None)
     files = changes(project, words, shared=shared)
     replace(given, store=":memory:").open(create=True).close()  # refuses names that every hook would fail on
     if not dry_run:
         replace(given, store=store).open(create=True).close()
         save(files)
-    stanza = {"mcpServers": {entries.SERVER: entries.server_entry(program(_options(given, store, project)))}}
-    notes = _notes(shared)
+    elsewhere = program([*_options(given, place.value, project), *kept])
+    stanza = {"mcpServers": {entries.SERVER: entries.server_entry(elsewhere)}}
+    notes = [*_notes(shared), *(each.note for each in (place, *more.values()) if each.note)]
     lines = [
-        f"The store {'would be' if dry_run else 'is'} {one_line(str(store))}.",
+        f"The store {'would be' if dry_run else 'is'} {one_line(str(place.value))}.",
         *notes,
         "\nFor other MCP clients:",
         json.dumps(stanza, indent=2, ensure_ascii=False),
     ]
-    return _said(project, files, dry_run, lines, {"store": str(store), "notes": notes, "stanza": stanza})
+    return _said(project, files, dry_run, lines, {"store": str(place.value), "notes": notes, "stanza": stanza})
 
 
-def _store(given: Settings, project: Path) -> tuple[Path, Path | None]:
-    """The store; and the same again if it must be named, since it would not be found from the project's folder."""
-    store = locate.store_folder(given.store)
+def _store(given: Settings, project: Path) -> tuple[Path | str, bool]:
+    """The store; and whether it must be named, since it would not be found from the project's folder."""
+    store = locate.store_place(given.store)
     with chdir(project):
         found = locate.store_folder(None) if given.store is None else None
     if found and not os.environ.get("PROV_MEMORY_STORE") and (given.root or found == store):
-        return found, None
+        return found, False
     if store is None:
         raise InvalidInputError("the server and the hooks cannot share a store in memory; name a folder with --store")
-    return store, store
+    return store, True
 
 
-def _options(given: Settings, store: Path | None, root: Path | None) -> Options:
+def _options(given: Settings, store: Path | str | None, root: Path | None) -> Options:
     valued = [
         ("--store", store),
         ("--scope", None if given.scope == "default" else given.scope),

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Settings:
     """The options that come before the command."""
 
-    store: str | Path | None
+    store: str | Path | None = field(repr=False)
     scope: str
     reads: tuple[str, ...]
     all_scopes: bool
@@ -33,6 +33,7 @@ class Settings:
     root: str | Path | None
     key: str | Path | None = None
     semantic: str | None = None
+    graph: str | None = field(default=None, repr=False)
 
     def open(self, *, create: bool = False, base: str | None = None) -> Memory:
         """A handle, for the caller to close."""
@@ -47,6 +48,7 @@ class Settings:
             base=base,
             key=self.key,
             semantic=self.semantic,
+            graph=self.graph,
         )
 
 
@@ -68,10 +70,11 @@ class Run:
         """Do `work` on the store, which is made if there is none, but only if `work` succeeds.
 
         `work` is done again if another process makes the store meanwhile, so read pipes before it, not in it.
-        If it is not `repeatable`, the store is made first, and stays.
+        If it is not `repeatable`, the store is made first, and stays. So it is with a remote graph, which would
+        go on following a draft that was thrown away.
         """
         folder = locate.store_folder(self.settings.store)
-        if repeatable and folder and not folder.exists():
+        if repeatable and folder and not folder.exists() and not locate.service(self.settings.graph, folder):
             from prov_memory.cli import staging
 
             root = locate.project_root(self.settings.root, folder)

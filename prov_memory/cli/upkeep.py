@@ -1,6 +1,7 @@
 """The commands that make, move and mend a whole store."""
 
-from typing import Any
+import time
+from typing import Any, NoReturn
 
 import click
 
@@ -13,6 +14,7 @@ from prov_memory.memory import Memory
 from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import counted, one_line
 
+_A_DAY = 86_400
 _format = click.option(
     "--format", metavar="NAME", help="trig, nquads, jsonld or trix. Default: from the file's extension."
 )
@@ -96,9 +98,29 @@ def verify(run: Run) -> None:
         click.get_current_context().exit(1)
 
 
-@command("sync", "sync --rebuild")
+@command("sync", "sync --rebuild", "--graph https://graph.example.org/memory sync --every 10")
 @click.option("--rebuild", is_flag=True, help="First derive every view again from the records, to mend damage.")
-def sync(run: Run, rebuild: bool) -> object:
-    """Bring graph/ up to date, for other programs to open."""
-    run.memory.sync(rebuild=rebuild, progress=run.progress)
+@click.option("--every", metavar="SECONDS", type=float, help="Do it again and again, through outages, until stopped.")
+def sync(run: Run, rebuild: bool, every: float | None) -> object:
+    """Bring graph/ or the remote graph up to date, for other programs."""
+    if every is not None and not 0 < every <= _A_DAY:
+        raise InvalidInputError(f"--every must be a number of seconds above 0 and up to {_A_DAY}, not {every:g}")
+    if rebuild or not every:
+        run.memory.sync(rebuild=rebuild, progress=run.progress)
+    if every:
+        _keep_syncing(run, every)
     return Said(f"{'Rebuilt the views. ' if rebuild else ''}The graph is up to date.", {"rebuilt": rebuild})
+
+
+def _keep_syncing(run: Run, seconds: float) -> NoReturn:
+    """Says when an outage begins and ends, and nothing in between."""
+    memory, said = run.memory, ""
+    while True:
+        try:
+            memory.sync()
+            state = "The graph is up to date."
+        except StoreError as error:
+            state = f"Trying again every {seconds:g} s: {error}"
+        if state != said:
+            run.note(said := state)
+        time.sleep(seconds)

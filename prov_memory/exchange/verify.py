@@ -4,7 +4,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -33,6 +33,7 @@ _VALIDATED_TOGETHER = 200
 _MOST_PROBLEMS = 100
 _FITS_IN_MEMORY = 20_000
 _REBUILD = "run `prov-memory sync --rebuild`"
+_DIFFERS = f"the graph differs from one built from the ledger; {_REBUILD}"
 
 
 def verify(store: Store, progress: Progress | None) -> Verification:
@@ -46,7 +47,9 @@ def verify(store: Store, progress: Progress | None) -> Verification:
             problems += islice(_records(rows, dense=tables.is_dense), _MOST_PROBLEMS)
             if not problems:  # views cannot be derived from records that are unsound
                 problems += _views(tables)
-        if not problems:
+        if not problems and store.service:
+            problems += _remote(store, progress)
+        elif not problems:
             problems += store.graphs.using(lambda graph: list(_graph(store, graph, progress)))
     except DamageError as error:
         problems.append(str(error))
@@ -98,20 +101,36 @@ def _graph(store: Store, graph: Graph, progress: Progress | None) -> Iterator[st
     store.ledger.follow()
     with store.ledger.reading() as tables:
         catch_up(graph, tables, OWNER)
-        room = _room_for(store, tables)
-        with (
-            tempfile.TemporaryDirectory(dir=room) if room else nullcontext() as folder,
-            closing(Oxigraph(Path(folder) if folder else None)) as fresh,
-        ):
-            catch_up(fresh, tables, OWNER, progress)
+        with _fresh(store, tables, progress) as fresh:
             same = _sum_of(graph.quads()) == _sum_of(fresh.quads())
     if not same:
-        yield f"the graph differs from one built from the ledger; {_REBUILD}"
+        yield _DIFFERS
+
+
+def _remote(store: Store, progress: Progress | None) -> list[str]:
+    from prov_memory.exchange.verify_remote import agrees
+
+    with store.remote.held(progress) as (graph, tables), _fresh(store, tables, progress) as fresh:
+        return [] if agrees(graph, fresh, tables) else [_DIFFERS]
+
+
+@contextmanager
+def _fresh(store: Store, tables: Tables, progress: Progress | None) -> Iterator[Graph]:
+    room = _room_for(store, tables)
+    with (
+        tempfile.TemporaryDirectory(dir=room) if room else nullcontext() as folder,
+        closing(Oxigraph(Path(folder) if folder else None)) as fresh,
+    ):
+        catch_up(fresh, tables, OWNER, progress)
+        yield fresh
 
 
 def _room_for(store: Store, tables: Tables) -> Path | None:
     """A large second graph goes inside the first one's folder, which is private, and which an erasure clears."""
     folder = store.local / GRAPH if store.local else None
+    if folder and store.service and tables.size() > _FITS_IN_MEMORY:
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder if folder and os.access(folder, os.W_OK) and tables.size() > _FITS_IN_MEMORY else None
 
 

@@ -10,6 +10,7 @@ from prov_memory.model.evidence import PathName
 from prov_memory.model.text import one_line
 from prov_memory.receipts.git import main_worktree, worktree_root
 from prov_memory.storage.location import FOLDER
+from prov_memory.storage.remote_address import ServiceAddress
 
 if TYPE_CHECKING:
     from prov_memory.semantic.embedder import Embedder
@@ -37,6 +38,13 @@ def store_place(given: PathName | None) -> Path | str | None:
     here = Path.cwd()
     nearest = next((each for each in (here, *here.parents) if (each / FOLDER).is_dir()), None)
     return ((nearest or main_worktree(here) or worktree_root(here) or here) / FOLDER).resolve()
+
+
+def service(given: object, store: Path | str | None) -> ServiceAddress | None:
+    """The remote graph, or with "" none. The environment's is not for a store in memory, which would take it over."""
+    if given is None:
+        given = os.environ.get("PROV_MEMORY_GRAPH", "") if store else ""
+    return None if isinstance(given, str) and not given.strip() else ServiceAddress(given)
 
 
 def project_root(given: PathName | None, store: Path | None) -> Path:

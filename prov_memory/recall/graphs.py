@@ -145,16 +145,20 @@ class Graphs:
 
     def purge(self, progress: Progress | None) -> bool:
         """Build the graphs anew, as an erasure gave the views a new generation. False if one is out of reach."""
-        self._private.cache_clear()
+        self.forget()
         try:
             self.sync(wait=True, progress=progress)
         except StoreError:
             return False
         return True
 
+    def forget(self) -> None:
+        """Let go of the graphs in memory."""
+        self._private.cache_clear()
+
     def close(self) -> None:
         """Let go of every graph."""
-        self._private.cache_clear()
+        self.forget()
         if self._folder:
             self._folder.release(wait=False)
 

@@ -1,6 +1,9 @@
 """Changes to a graph as SPARQL 1.1 Update, for a triple store that may hold other data too."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import TypeVar
 
 from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.rdf import formats
@@ -8,6 +11,10 @@ from prov_memory.rdf.sparql import spelt
 from prov_memory.rdf.terms import Literal, Quad, Triple
 from prov_memory.rdf.vocab import PM, PREFIXES, term
 from prov_memory.storage.graph import ALTERED, Batch
+
+T = TypeVar("T")
+
+_NAMES = 1_000
 
 PROLOGUE = "".join(f"PREFIX {prefix}: <{PREFIXES[prefix]}>\n" for prefix in ("pm", "prov", "rdfs"))
 """What must come before the operations."""
@@ -20,19 +27,46 @@ def update_of(batch: Batch) -> str:
 
 
 def operations(batch: Batch) -> Iterator[str]:
-    """The operations that apply a batch. The position is written with the quads, or if it is empty not at all."""
-    if batch.outdated:
-        yield forgetting(values("s", batch.outdated))
-    if (
-        batch.dropped
-    ):  # not the DATA forms: on a dataset, rdflib fails on one and deletes from every graph with the other
-        yield f"DELETE {{\n{_triples(batch.dropped)}}} WHERE {{ }}"
-    position = [(batch.store, term("pm:ledgerPosition"), Literal(batch.position))] if batch.position else []
-    if data := "".join([*map(_graphs, batch.nanopubs), _triples([*batch.added, *position])]):
-        yield f"INSERT {{\n{data}}} WHERE {{ }}"
-    if position:
-        old = f"<{batch.store}> pm:ledgerPosition ?old"
-        yield f"DELETE {{ {old} }} WHERE {{ {old} FILTER (?old != {spelt(Literal(batch.position))}) }}"
+    """The operations that apply a batch. The position is written after the quads, or if it is empty not at all."""
+    yield from changes(batch)
+    if batch.position:
+        old, new = (f"<{batch.store}> pm:ledgerPosition {each}" for each in ("?old", spelt(Literal(batch.position))))
+        yield f"DELETE {{ {old} }} INSERT {{ {new} }} WHERE {{ OPTIONAL {{ {old} }} }}"
+
+
+def changes(batch: Batch, most: float = math.inf) -> Iterator[str]:
+    """The operations for a batch's quads, with about `most` bytes of them in each. Each ends with its WHERE clause.
+
+    They are not the DATA forms: on a dataset, rdflib fails on one and deletes from every graph with the other.
+    """
+    for some in chunks(batch.outdated):
+        yield forgetting(values("s", some))
+    yield from (f"DELETE {{\n{data}}} WHERE {{ }}" for data in _templates(batch.dropped, most))
+    yield from inserting(chain(*map(_quads, batch.nanopubs), batch.added), most)
+
+
+def inserting(statements: Iterable[Triple | Quad], most: float) -> Iterator[str]:
+    """The operations that add statements, in their order."""
+    return (f"INSERT {{\n{data}}} WHERE {{ }}" for data in _templates(statements, most))
+
+
+def chunks(items: Iterable[T], most: int = _NAMES) -> Iterator[list[T]]:
+    """Items in lists that are short enough for one VALUES clause."""
+    return packed(items, most, lambda _: 1)
+
+
+def packed(items: Iterable[T], most: float, size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Items in order, in lists whose sizes add up to no more than `most`. A larger item is alone in its list."""
+    some: list[T] = []
+    total = 0
+    for item in items:
+        total += (weight := size(item))
+        if some and total > most:
+            yield some
+            some, total = [], weight
+        some.append(item)
+    if some:
+        yield some
 
 
 def values(variable: str, iris: Iterable[str]) -> str:
@@ -56,18 +90,22 @@ def emptying(pattern: str) -> str:
     return f"DELETE {{ GRAPH ?g {{ ?s ?p ?o }} }} WHERE {{ {pattern} GRAPH ?g {{ ?s ?p ?o }} }}"
 
 
-def _triples(statements: Iterable[Triple | Quad]) -> str:
-    said: dict[str, list[str]] = {}
-    for each in dict.fromkeys(statements):
-        said.setdefault(each[0], []).append(f"<{each[1]}> {spelt(each[2])}")
+def _templates(statements: Iterable[Triple | Quad], most: float) -> Iterator[str]:
+    lines = (("".join(each[3:]), each[0], f"<{each[1]}> {spelt(each[2])}") for each in dict.fromkeys(statements))
+    for some in packed(lines, most, lambda line: len("".join(line).encode())):
+        graphs: dict[str, dict[str, list[str]]] = {}
+        for graph, subject, pair in some:
+            graphs.setdefault(graph, {}).setdefault(subject, []).append(pair)
+        view = _triples(graphs.pop("", {}))
+        yield "".join([f"GRAPH <{name}> {{\n{_triples(said)}}}\n" for name, said in graphs.items()]) + view
+
+
+def _triples(said: dict[str, list[str]]) -> str:
     return "".join([f"<{subject}> " + " ;\n  ".join(pairs) + " .\n" for subject, pairs in said.items()])
 
 
-def _graphs(trig: bytes) -> str:
-    graphs: dict[str, list[Quad]] = {}
+def _quads(trig: bytes) -> Iterator[Quad]:
     try:
-        for quad in formats.parse(trig):
-            graphs.setdefault(quad[3], []).append(quad)
+        yield from formats.parse(trig)
     except InvalidInputError:
         raise StoreError(ALTERED) from None
-    return "".join([f"GRAPH <{name}> {{\n{_triples(quads)}}}\n" for name, quads in graphs.items()])

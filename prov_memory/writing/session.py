@@ -93,4 +93,4 @@ class Session:
             from prov_memory.recall.queries import prepare
 
             text, prefixes = prepare(reader, query, bindings)
-        return self.store.graphs.query(gate or self.gate, text, prefixes, seconds, dataset)
+        return self.store.query(gate or self.gate, text, prefixes, seconds, dataset)
