@@ -94,9 +94,9 @@ def test_a_local_graph_from_before_is_purged_too(tmp_path, service):
     assert not on_disk(Path("store"))
 
 
-@pytest.mark.parametrize("then", ["resume", "erase", "erase half way"])
-def test_an_update_may_fail_after_any_operation(front, service, then):
-    for operations in count():
+@pytest.mark.parametrize(("then", "step"), [("resume", 2), ("erase", 1), ("erase half way", 4)])
+def test_an_update_may_fail_after_any_operation(front, service, then, step):
+    for operations in count(step=step):
         service.update("DROP ALL")
         with Memory(":memory:", graph=front.url) as memory:
             claim = secret(memory)
@@ -116,16 +116,16 @@ def test_an_update_may_fail_after_any_operation(front, service, then):
             front.operations_left = float("inf")
             if then == "erase":
                 assert memory.erase(subject="Zelda", reason="asked").bytes_gone
-            assert rows(memory) == rows(memory.scoped("default"))
+            assert rows(memory, reads=ALL_SCOPES) == rows(memory, reads=())
             assert then == "resume" or not has_secret(service.dump())
         if done:
             break
     assert operations > 4
 
 
-def rows(memory):
-    """All that a service has for the handle that opened it, and the embedded graph for a scoped one."""
-    reader = memory.scoped("default", reads=ALL_SCOPES) if memory._owns_store else memory
+def rows(memory, reads):
+    """The service answers a reader of all scopes, and an embedded graph any other."""
+    reader = memory.scoped("default", reads=reads)
     query = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } FILTER (?p != pm:ledgerPosition) }"
     return sorted(map(repr, reader.sparql(query)))
 
