@@ -96,9 +96,19 @@ def ledger(request):
 
 
 @pytest.fixture
-def memory(tmp_path, clock, ledger):
+def usual_ledger(ledger):
+    """The same for a store with no `base=`, which can be one that another test has used."""
+    if isinstance(server := getattr(ledger, "__self__", None), servers.Postgres):
+        with server.lent() as take:
+            yield take
+    else:
+        yield ledger
+
+
+@pytest.fixture
+def memory(tmp_path, clock, usual_ledger):
     """An empty store, whose project root is the test's folder."""
-    with Memory(ledger(), agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
+    with Memory(usual_ledger(), agent="coder", principal="alice", root=tmp_path, clock=clock) as opened:
         yield opened
 
 

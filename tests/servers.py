@@ -9,7 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -19,12 +19,32 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def postgres_programs():
-    """The folder with `initdb`: from `$POSTGRES_BIN`, the path, or Debian's place for it."""
+def postgres_programs(variable="POSTGRES_BIN"):
+    """The folder with `initdb`: from the variable, the path, or Debian's place for it."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
-    places = [os.environ.get("POSTGRES_BIN", ""), os.environ["PATH"], *map(str, debian[::-1])]
+    places = [os.environ.get(variable), os.environ.get("POSTGRES_BIN"), os.environ["PATH"], *map(str, debian[::-1])]
     found = shutil.which("initdb", path=os.pathsep.join(filter(None, places)))
     return found and Path(found).resolve().parent
+
+
+def _emptied(db, schema):
+    """Make a store as it was when new, under another identity. False if it is not one of the usual kind."""
+    from prov_memory.rdf.vocab import DEFAULT_BASE
+
+    tables = {name for (name,) in db.execute("SELECT tablename FROM pg_tables WHERE schemaname = %s", [schema])}
+    if (
+        "meta" not in tables
+        or not db.execute(f"SELECT 1 FROM {schema}.meta WHERE value = %s", [DEFAULT_BASE]).fetchone()
+    ):
+        return False
+    deletions = "".join(f"DELETE FROM {name};" for name in tables - {"meta", "locks"})
+    db.execute(
+        f"""SET LOCAL search_path = {schema}; {deletions}
+        DELETE FROM locks WHERE name != '';
+        DELETE FROM meta WHERE key NOT IN ('format', 'views', 'base', 'origin', 'generation');
+        UPDATE meta SET value = '{DEFAULT_BASE}store/{secrets.token_hex(12)}' WHERE key = 'origin'"""
+    )
+    return True
 
 
 class Postgres:
@@ -34,6 +54,7 @@ class Postgres:
         self._programs, self._fsync, self._server = programs, fsync, None
         self._user = {"user": "nobody"} if os.geteuid() == 0 else {}
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="postgres-")), free_port()
+        self._spare = []
         self.password = secrets.token_hex(8)
         self.address = f"postgresql://memory:{self.password}@127.0.0.1:{self.port}/postgres"
         (self.folder / "password").write_text(self.password)
@@ -51,6 +72,20 @@ class Postgres:
     def url(self):
         """The URL of a new store."""
         return f"{self.address}?schema=s{secrets.token_hex(6)}"
+
+    @contextmanager
+    def lent(self):
+        """Gives the URLs of empty stores, which are emptied for others after the block. Making one costs far more."""
+        taken = []
+
+        def take():
+            taken.append(self._spare.pop() if self._spare else self.url())
+            return taken[-1]
+
+        yield take
+        if taken:
+            with self.connect() as db:
+                self._spare += [url for url in taken if _emptied(db, url.rpartition("=")[2])]
 
     def connect(self):
         import psycopg

@@ -24,7 +24,7 @@ def copy_store(source: PathName, target: PathName, progress: Progress | None) ->
         raise InvalidInputError("a store in memory does not outlast the command; give folders or PostgreSQL URLs")
     with closing(open_ledger(origin, create=False)) as ledger:
         if isinstance(place, Path):
-            copied = back_up(ledger, origin if isinstance(origin, Path) else None, place, progress)
+            copied = back_up(ledger, origin if isinstance(origin, Path) else None, place, progress, "copy")
         else:
             with closing(open_ledger(place, create=True)) as empty:
                 copied = copy_into(ledger, empty, progress)

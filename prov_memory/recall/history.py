@@ -48,6 +48,8 @@ def change(reader: Reader, address: str) -> Change | None:
     about = _claim_of(acts[0]) if acts else written[0].iri if written else getattr(entries[-1].body, "claim", None)
     node = reader.visible(about) if about else None
     affected = set(reader.tables.restated_at(envelope.recorded_at)) - {about}
+    others = reader.tables.scopes_beside(envelope.change, envelope.recorded_at) if affected else set()
+    others -= {entry.envelope.scope for entry in entries}
     author = acts[0] if acts else node.claim if node and written else None
     applied = not acts or acts[0].applied
     return Change(
@@ -60,7 +62,7 @@ def change(reader: Reader, address: str) -> Change | None:
         applied=applied,
         objection=None if applied else "somebody with more standing must decide it",
         claim=reader.claim(node) if node else None,
-        affected=shown(reader, affected),
+        affected=Listing(claim for claim in shown(reader, affected) if claim.scope not in others),
     )
 
 

@@ -15,11 +15,13 @@ from prov_memory.storage.ledger import Ledger
 from prov_memory.storage.sqlite import SqliteLedger
 
 
-def back_up(ledger: Ledger, folder: Path | None, target: Path, progress: Progress | None = None) -> int:
+def back_up(
+    ledger: Ledger, folder: Path | None, target: Path, progress: Progress | None = None, word: str = "backup"
+) -> int:
     """Make `target` a store with what `ledger`, which is in `folder`, has now. Gives the number of records."""
     shown = one_line(str(target))
     if os.path.lexists(target):
-        raise InvalidInputError(f"{shown} exists, and a backup overwrites nothing; name a new folder")
+        raise InvalidInputError(f"{shown} exists, and a {word} overwrites nothing; name a new folder")
     if folder and Path(os.path.realpath(target)).is_relative_to(folder):
         raise InvalidInputError(f"{shown} is inside the store; name a folder outside it")
     try:
@@ -29,9 +31,9 @@ def back_up(ledger: Ledger, folder: Path | None, target: Path, progress: Progres
             location.publish(Path(draft, "store"), target)
     except (OSError, UnwritableError) as error:  # the ledger's own message would blame the original
         cause = getattr(error, "strerror", None) or error.__cause__ or error
-        raise StoreError(f"no backup was made at {shown}: {cause}; check the folder and the free space") from None
+        raise StoreError(f"no {word} was made at {shown}: {cause}; check the folder and the free space") from None
     except StoreError as error:
-        raise StoreError(f"no backup was made at {shown}: {error}") from None
+        raise StoreError(f"no {word} was made at {shown}: {error}") from None
     return records
 
 

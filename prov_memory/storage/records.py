@@ -153,6 +153,12 @@ class RecordTables:
         n: int | None = self.db.execute(query, (micros(moment), code_of(change))).fetchone()[0]
         return n
 
+    def scopes_beside(self, change: str, moment: datetime) -> set[str]:
+        """The scopes of other changes with the same time. Only writers that share no scope can have one."""
+        query = """SELECT DISTINCT scope FROM feed CROSS JOIN entries USING (seq)
+            WHERE at = ? AND added AND +change != ?"""
+        return {scope for (scope,) in self.db.execute(query, (micros(moment), code_of(change)))}
+
     def feed_at(self, iri: str) -> int:
         """A record's place in the feed. It reads the whole feed, so it is for a held record, whose time is no guide."""
         query = "SELECT coalesce(min(n), 0) FROM feed WHERE seq = ? AND added"

@@ -14,6 +14,8 @@ _REWRITES = (
     # Hints for SQLite's planner.
     (r" INDEXED BY \w+| WITHOUT ROWID|(?<=[\s(])\+(?=[a-z])", ""),
     (r"CROSS JOIN", "JOIN"),
+    # Its indexes end in the row's number, which pages of claims are ordered by.
+    (r"ON claims \((scope|subject, scope)\)", r"ON claims (\1, seq)"),
     # Text sorts by code point, as it does there.
     (r"\bTEXT\b", 'TEXT COLLATE "C"'),
     (r"\bINTEGER\b", "BIGINT"),
@@ -49,6 +51,17 @@ _OWN = {
 }
 LOCKS = "CREATE TABLE locks (name TEXT PRIMARY KEY)"
 
+# The planner's statistics are samples of values, in a catalog that no erasure can rewrite. These columns hold words.
+_UNSAMPLED = {
+    "records": ("trig",),
+    "vectors": ("vector",),
+    "entries": ("entry",),
+    "claims": ("asserter", "agent", "principal", "predicate", "conversation", "message", "subject", "state"),
+    "past": ("subject", "state"),
+    "writers": ("principal",),
+    "search": ("terms",),
+}
+
 
 @lru_cache(maxsize=1_024)
 def translated(sql: str) -> str:
@@ -70,6 +83,13 @@ def view_tables() -> Iterator[str]:
     yield f"DROP TABLE IF EXISTS {', '.join(tables_of_views())} CASCADE"
     for name, statements in schema.VIEWS.items():
         yield from _OWN.get(name, statements)
+    for name, columns in _UNSAMPLED.items():
+        yield f"ALTER TABLE {name} " + ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
+
+
+def erasable_tables() -> list[str]:
+    """The tables from which an erasure deletes."""
+    return ["records", "tracks", "vectors", "embeddings", *tables_of_views()]
 
 
 def tables_of_views() -> list[str]:

@@ -23,6 +23,7 @@ class Embeddings:
                     seq INTEGER, model INTEGER, scope TEXT NOT NULL, embedding {self._vector} NOT NULL,
                     PRIMARY KEY (seq, model), FOREIGN KEY (seq, model) REFERENCES vectors ON DELETE CASCADE)"""
             )
+            tables.db.execute("ALTER TABLE embeddings ALTER embedding SET STATISTICS 0")
             tables.db.execute("CREATE INDEX embeddings_scope ON embeddings (model, scope, seq)")
 
     def last_seq(self, tables: Tables, scope: str) -> int:

@@ -5,17 +5,22 @@ it is rolled back and run again with that one locked too. So two writes that cou
 and the later one has the later time.
 """
 
-import time
+import os
+import threading
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from prov_memory.errors import StoreError
 from prov_memory.model.records import FORMAT
 from prov_memory.model.text import digest
 from prov_memory.storage import schema, versions
+from prov_memory.storage.connections import PATIENCE
 from prov_memory.storage.postgres import dialect
-from prov_memory.storage.postgres.connections import Address, LostError, Pool, Transaction, attempts
+from prov_memory.storage.postgres.address import BUSY, Address, LostError
+from prov_memory.storage.postgres.connections import Pool, Transaction, attempts
+from prov_memory.storage.postgres.purging import purge
 from prov_memory.storage.postgres.tables import PostgresTables
 from prov_memory.storage.rebuild import rebuild
 from prov_memory.storage.sql import ONE_OF, Many
@@ -26,7 +31,6 @@ T = TypeVar("T")
 _SIDE, _FEED, _GRAPH = "", "feed", "graph"
 """The locks that are no scope's: for the tables beside the records and for adding a lock; for numbering the feed; and
 for feeding a remote graph."""
-_PURGE_PATIENCE = 5
 
 
 class _TooNarrowError(Exception):
@@ -40,6 +44,7 @@ class PostgresLedger:
         self._address = Address(url)
         self.name = self._address.shown
         self._pool = Pool(self._address)
+        self._turns: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
         try:
             self._set_up(create, base)
         except BaseException:
@@ -75,24 +80,8 @@ class PostgresLedger:
             yield
 
     def purge(self) -> bool:
-        """See `Ledger.purge`. Each table is written anew, once no snapshot can still see its old rows."""
-        now = "SELECT txid_current() % 4294967296"
-        older = """SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
-            AND backend_type = 'client backend' AND age(backend_xmin) > age(CAST(CAST(? AS text) AS xid))"""
-        with self._transaction(reading=False) as db:
-            (erased_by,) = db.execute(now).fetchone()
-        deadline = time.monotonic() + _PURGE_PATIENCE
-        while True:
-            with self._transaction(reading=True) as db:
-                if not db.execute(older, [str(erased_by)]).fetchone():
-                    break
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.05)
-        names = sorted(self._tables() - {"locks", "meta"})
-        with self._transaction(reading=False) as db:
-            db.outside("VACUUM (FULL, ANALYZE) " + ", ".join(f'"{self._address.schema}".{name}' for name in names))
-        return True
+        """See `Ledger.purge`."""
+        return purge(self._pool)
 
     def damage(self) -> list[str]:
         """See `Ledger.damage`. The server's files are its own business."""
@@ -102,34 +91,50 @@ class PostgresLedger:
         """See `Ledger.close`."""
         self._pool.close()
 
+    def _transaction(self, *, reading: bool) -> closing[Transaction]:
+        return closing(Transaction(self._pool, reading=reading))
+
     @contextmanager
-    def _transaction(self, *, reading: bool) -> Iterator[Transaction]:
-        db = Transaction(self._pool, reading=reading)
+    def _in_turn(self, locks: set[str] | None) -> Iterator[None]:
+        """Threads that want the same locks queue here, or they would use up the pool and hold up all the others."""
+        turn = self._turns.setdefault((os.getpid(), None if locks is None else frozenset(locks)), threading.Lock())
+        if not turn.acquire(timeout=PATIENCE):
+            raise StoreError(f"cannot use the ledger {self.name}: {BUSY}")
         try:
-            yield db
+            yield
         finally:
-            db.end()
+            turn.release()
 
     def _write(self, work: Callable[[PostgresTables], T], locks: set[str] | None) -> T:
-        unsure: tuple[str, T] | None = None  # the first record and the result of a commit that got no answer
-        for again in attempts():
-            try:
-                while True:
-                    with suppress(_TooNarrowError), self._transaction(reading=False) as db:
-                        self._locked(db, locks)  # which also waits until the server has ended our last attempt
-                        tables = PostgresTables(db)
-                        if unsure and db.execute("SELECT 1 FROM records WHERE code = ?", unsure[:1]).fetchone():
-                            return unsure[1]
-                        self._require_current(tables)
-                        result = _attempt(work, tables, locks)
-                        unsure = (tables.first_code, result) if tables.first_code else None
-                        db.commit()
-                        return result
-            except LostError as error:
-                if not again:
-                    outcome = "it may or may not have been written" if unsure else "nothing was written"
-                    raise StoreError(f"{error}; {outcome}") from None
+        unanswered: list[tuple[PostgresTables, T]] = []
+        try:
+            with self._in_turn(locks):
+                for again in attempts():
+                    with suppress(*[LostError] * again):
+                        return self._commit(work, locks, unanswered)
+        except StoreError as error:
+            if unanswered:
+                raise StoreError(f"{error}; the change may or may not have been written") from None
+            raise
         raise AssertionError  # attempts() never ends
+
+    def _commit(
+        self, work: Callable[[PostgresTables], T], locks: set[str] | None, unanswered: list[tuple[PostgresTables, T]]
+    ) -> T:
+        """`unanswered` has the tables and the result of a commit for as long as its fate is unknown."""
+        while True:
+            with suppress(_TooNarrowError), self._transaction(reading=False) as db:
+                self._locked(db, locks)  # which also waits until the server has ended our last attempt
+                tables = PostgresTables(db)
+                if unanswered and tables.has_records_of(unanswered[0][0]):
+                    return unanswered[0][1]
+                unanswered.clear()
+                self._require_current(tables)
+                result = _attempt(work, tables, locks)
+                tables.finish()
+                unanswered.append((tables, result))
+                db.commit()
+                return result
 
     def _locked(self, db: Transaction, locks: set[str] | None) -> None:
         """Take these locks, or with None all of them. A lock is made only under `_SIDE`, which sorts first."""
@@ -139,11 +144,11 @@ class PostgresLedger:
             return
         query, names = f"SELECT name FROM locks WHERE name {ONE_OF} ORDER BY name FOR UPDATE", Many(sorted(locks))
         while len(db.execute(query, [names]).fetchall()) < len(locks):
-            db.end()
+            db.close()
             db.execute("SELECT 1 FROM locks WHERE name = ? FOR UPDATE", [_SIDE])
             db.executemany("INSERT INTO locks VALUES (?) ON CONFLICT DO NOTHING", zip(names))
             db.commit()
-            db.end()
+            db.close()
 
     def _require_current(self, tables: Tables) -> bool:
         noted = tables.settings()
@@ -186,6 +191,7 @@ class PostgresLedger:
             tables.set_meta("format", str(FORMAT))
             versions.name_store(tables, base)
             _upgrade(tables)
+            tables.finish()
             db.commit()
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from prov_memory.belief.node import Node
 from prov_memory.model.records import Entry
-from prov_memory.model.times import micros
+from prov_memory.model.times import from_micros, micros
 from prov_memory.storage.postgres import dialect
+from prov_memory.storage.postgres.connections import Transaction
 from prov_memory.storage.records import PAGE, Row
 from prov_memory.storage.search import MOST_PLACES, suffix
-from prov_memory.storage.sql import Database, Many
+from prov_memory.storage.sql import Many
 from prov_memory.storage.tables import Tables
 
 
@@ -20,12 +21,63 @@ class PostgresTables(Tables):
 
     is_dense = False
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Transaction) -> None:
         super().__init__(db)
         self.reached: set[str] = set()
-        self.first_code: str | None = None
-        """Of the records that this transaction added. Whether it is there tells whether the transaction committed."""
+        self._pin = db.pin
+        self._first_code: str | None = None
         self._turn = secrets.randbits(63)  # keeps a change together if another has the same time
+        self._settings: dict[str, str] | None = None
+        self._woken: datetime | None = None
+        self._numbers: dict[int, int] | None = None
+        """After `clear_views`: the place that each record had in the feed."""
+
+    def has_records_of(self, attempt: "PostgresTables") -> bool:
+        """Whether another transaction added records and committed. One that added none may run twice."""
+        query = "SELECT 1 FROM records WHERE code = ? AND turn = ?"
+        return self.db.execute(query, (attempt._first_code, attempt._turn)).fetchone() is not None
+
+    def finish(self) -> None:
+        """Call it before committing, so that no follower sees half of a rebuilt feed."""
+        if self._numbers is not None:
+            self.number_feed()
+
+    def settings(self) -> dict[str, str]:
+        """See `RecordTables.settings`. They are read once."""
+        if self._settings is None:
+            self._settings = super().settings()
+        return self._settings
+
+    def meta(self, key: str) -> str:
+        """See `RecordTables.meta`."""
+        return self.settings().get(key, "")
+
+    def set_meta(self, key: str, value: str) -> None:
+        """See `RecordTables.set_meta`."""
+        super().set_meta(key, value)
+        self._settings = None
+
+    def waking(self, now: datetime) -> list[str]:
+        """See `BeliefTables.waking`."""
+        self._woken = now
+        return super().waking(now)
+
+    def next_wake(self) -> datetime | None:
+        """See `BeliefTables.next_wake`. One that is still due after `waking` came from a writer beside this one."""
+        query = "SELECT wake_at, scope FROM claims WHERE wake_at IS NOT NULL ORDER BY wake_at LIMIT 1"
+        if not (row := self.db.execute(query).fetchone()):
+            return None
+        if self._woken and row[0] <= micros(self._woken):
+            self.reached.add(row[1])
+        return from_micros(row[0])
+
+    def stored(
+        self, scopes: Collection[str] | None, seqs: Collection[int] | None = None
+    ) -> Iterator[tuple[Entry, bytes]]:
+        """See `RecordTables.stored`."""
+        if seqs is None:
+            self._pin()
+        return super().stored(scopes, seqs)
 
     def entry(self, iri: str) -> Entry | None:
         """See `BeliefTables.entry`."""
@@ -45,27 +97,32 @@ class PostgresTables(Tables):
 
     def add_row(self, row: Row, now: datetime) -> int:
         """See `RecordTables.add_row`."""
-        self.first_code = self.first_code or row.code
+        self._first_code = self._first_code or row.code
         query = "INSERT INTO records VALUES (DEFAULT, ?, ?, ?, ?, ?, ?) RETURNING seq"
-        return int(self.db.execute(query, (*row[1:], micros(now), self._turn)).fetchone()[0])
+        values = (row.code, bool(row.held), bool(row.loaded), row.trig, micros(now), self._turn)  # SQLite gives 0 or 1
+        return int(self.db.execute(query, values).fetchone()[0])
 
     def rows(self) -> Iterator[Row]:
         """See `RecordTables.rows`."""
         query = """SELECT at, turn, seq, code, held, loaded, trig FROM records WHERE (at, turn, seq) > (?, ?, ?)
             ORDER BY at, turn, seq LIMIT ?"""
         last = (-(2**62), 0, 0)
+        self._pin()
         while page := self.db.execute(query, (*last, PAGE)).fetchall():
             yield from (Row._make(row[2:]) for row in page)
             last = page[-1][:3]
 
     def clear_views(self) -> None:
         """See `RecordTables.clear_views`. Rows are deleted, since dropping a table would pull it from under readers."""
+        self._numbers = dict(self.db.execute("SELECT seq, n FROM feed WHERE added AND n IS NOT NULL").fetchall())
         for name in dialect.tables_of_views():
             self.db.execute(f"DELETE FROM {name}")
         self._seqs.clear()
 
     def _announce(self, seq: int | None, now: datetime, *, added: bool) -> None:
-        self.db.execute("INSERT INTO feed VALUES (DEFAULT, NULL, ?, ?, ?, ?)", (seq, added, micros(now), self._turn))
+        # A replay goes by time. If it renumbered records, one that committed late would slip behind a follower.
+        n = self._numbers.pop(seq, None) if self._numbers and seq and added else None
+        self.db.execute("INSERT INTO feed VALUES (DEFAULT, ?, ?, ?, ?, ?)", (n, seq, added, micros(now), self._turn))
 
     def has_unnumbered(self) -> bool:
         """Whether the feed has rows that no follower can see yet."""
