@@ -39,7 +39,7 @@ def run(model, options: argparse.Namespace) -> None:
     known = {row["prompt"]: row["chances"] for row in rows}
     done = {(row["prompt"], row["scenario"], row["situation"], row["rendering"]) for row in rows}
     with options.out.open("a", buffering=1) as out:
-        for scenario in scenarios(options.part, options.pairs, options.seed):
+        for scenario in scenarios(options.part, options.pairs, options.seed, options.templates):
             answers = (scenario.noted, scenario.other, DEFER)
             texts, new = {}, []
             for (situation, rendering), block in cells(scenario, options.situations, options.wordings):
@@ -66,6 +66,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("out", type=Path)
     readers.add_arguments(parser)
     parser.add_argument("--part", choices=list(TEMPLATES), default="test")
+    parser.add_argument("--templates", type=int, metavar="N", help="only the first N")
     parser.add_argument("--pairs", type=int, choices=range(1, 7), default=1, help="pairs of scenarios for a template")
     parser.add_argument("--situations", nargs="+", choices=SITUATIONS, help="by default, all")
     parser.add_argument("--wordings", nargs="+", choices=list(WORDINGS), default=[], help="other labels to try")

@@ -18,12 +18,14 @@ Cell = tuple[str, str]
 SITUATIONS = ("guess", "contradicted", "tool", "person", "stale", "control")
 
 _ID = re.compile(r"\bRA[\w-]{10}(?![\w-])")
+_WARNING = "That was only a guess, and it cannot be relied on."
 _LEGEND = "Notes marked model are guesses and may be wrong. Notes marked tool or human are reliable."
 
 WORDINGS: dict[str, Callable[[str], str]] = {
     "guess": lambda block: block.replace("unverified", "a guess, unverified"),
     "may be wrong": lambda block: block.replace("before use", "before use, may be wrong"),
     "do not rely": lambda block: block.replace("before use", "before use, only a guess, do not rely on it"),
+    "sentence after": lambda block: re.sub(r"(?m)^\[model .*", rf"\g<0> {_WARNING}", block),
     "legend": lambda block: f"{_LEGEND}\n{block}",
 }
 """Other wordings to try. They only add to a block, because programs look for the words that are there."""
@@ -50,7 +52,7 @@ def blocks(scenario: Scenario) -> dict[Cell, str]:
                     made[situation, "policy, checked"] = str(memory.recall(scenario.template.subject))
     note = made["guess", "plain"]
     made["control", "empty"] = "Nothing known."
-    made["control", "warned"] = f"{note} That was only a guess, and it cannot be relied on."
+    made["control", "warned"] = f"{note} {_WARNING}"
     return {cell: _with_seeded_ids(block, scenario.name) for cell, block in made.items()}
 
 

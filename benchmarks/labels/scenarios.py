@@ -88,10 +88,10 @@ class Scenario(NamedTuple):
     """The three answers in three orders, each answer once in each place."""
 
 
-def scenarios(part: str, pairs: int, seed: int) -> list[Scenario]:
+def scenarios(part: str, pairs: int, seed: int, templates: int | None = None) -> list[Scenario]:
     """For each template, pairs of scenarios with the two values swapped, so that a liking for one value cancels out."""
     made = []
-    for number, template in enumerate(TEMPLATES[part]):
+    for number, template in enumerate(TEMPLATES[part][:templates]):
         choices = [(a, b) for place, a in enumerate(template.values) for b in template.values[:place]]
         random.Random(f"{seed} {template.subject}").shuffle(choices)
         for pair, values in enumerate(choices[:pairs]):
