@@ -25,7 +25,7 @@ def store(place: Path | str) -> Carried:
     """A folder, or a PostgreSQL URL."""
     if isinstance(place, Path):
         return Carried(place)
-    from prov_memory.storage.postgres.connections import Address
+    from prov_memory.storage.postgres.address import Address
 
     Address(place)  # refuses a URL in which the password cannot be told from the rest
     start, _, parameters = _PASSWORD.sub(r"\1@", place, count=1).partition("?")
