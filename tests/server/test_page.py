@@ -17,11 +17,12 @@ OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking",
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One tab for all the tests. Each has a server of its own, and so an origin of its own."""
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=OFFLINE)
+        yield Tab(driver.chromium.launch(executable_path=program, args=OFFLINE).new_page())
 
 
 class Tab:
@@ -40,11 +41,12 @@ class Tab:
 
 
 @pytest.fixture
-def visit(browser, served, connect):  # it needs the last two only so that it closes before them
+def visit(tab, served, connect):  # it needs the last two only so that it leaves the page before they close
     """Every test also checks that the page stays on its origin, and logs no error but the refusals that it expects."""
-    with browser.new_context(viewport={"width": 1200, "height": 900}) as context:
-        tab = Tab(context.new_page())
-        yield tab
+    tab.requests, tab.errors, tab.refusals = [], [], []
+    tab.page.set_viewport_size({"width": 1200, "height": 900})
+    yield tab
+    tab.page.goto("about:blank")
     assert [url for url in tab.requests if not url.startswith(tab.address)] == []
     assert [said for said in tab.errors if not any(f"status of {each}" in said for each in tab.refusals)] == []
 
@@ -106,7 +108,7 @@ def test_the_demo_has_a_guess_with_evidence_and_a_conflict_whose_ruling_changes_
             expect(visit(address, view).locator(sign).first).to_be_visible()
             settled(page)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        page.close()
+        page.goto("about:blank")
 
 
 def test_markup_stays_text_in_every_view(visit, served, connect):
