@@ -1,7 +1,7 @@
 """`distill`: a model turns captured turns into short typed notes, and each must show the words that it came from."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -27,9 +27,6 @@ from prov_memory.rdf import shacl
 from prov_memory.recall.reader import Reader
 from prov_memory.writing.session import Session
 from prov_memory.writing.writer import Writer
-
-Llm = Callable[[str], str]
-"""A model: from a prompt to its answer."""
 
 _BATCH = 8_000
 """Characters of turns in one prompt, so that a small model's context holds them."""
