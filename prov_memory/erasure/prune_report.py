@@ -5,6 +5,7 @@ from datetime import datetime
 
 from prov_memory.model.answers import listed
 from prov_memory.model.claim import Claim
+from prov_memory.model.reports import fate_of_bytes
 from prov_memory.model.result import Listing, Result
 from prov_memory.model.text import counted
 from prov_memory.model.times import short
@@ -38,7 +39,7 @@ class PruneReport(Result):
             lines += listed(Listing(self.pruned[:_SHOWN]))
             lines += [f"  and {len(self.pruned) - _SHOWN:,} more"] if len(self.pruned) > _SHOWN else []
         elif not self.bytes_gone:
-            lines.append("Some bytes remain for now; the next open or sync removes them.")
+            lines.append(fate_of_bytes(False))
         if self.kept:
             lines.append(f"Kept {counted(self.kept, 'old capture')} that something cites.")
         return "\n".join(lines)

@@ -51,6 +51,16 @@ class Verification(Result):
         return "\n".join([f"{counted(len(self.problems), 'problem')}:", *(f"  {each}" for each in self.problems)])
 
 
+def fate_of_bytes(gone: bool) -> str:
+    """What an erasure or a pruning says of the store's files."""
+    if gone:
+        return "The bytes are gone."
+    return (
+        "Some bytes remain while the store is in use, its disk is full or its remote graph has not been fed; "
+        "the next sync removes them."
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class ErasureReport(Result):
     """What `erase` did, or with `dry_run` would do."""
@@ -71,8 +81,7 @@ class ErasureReport(Result):
 
     def __str__(self) -> str:
         what = f"{counted(len(self.erased), 'claim')} and {counted(self.records, 'other record')}"
-        waiting = "Some bytes remain while the store is in use or its disk is full; the next open or sync removes them."
-        gone = "The bytes are gone." if self.bytes_gone else waiting
+        gone = fate_of_bytes(self.bytes_gone)
         lines = [f"This would erase {what}.", *listed(self.erased)] if self.dry_run else [f"Erased {what}. {gone}"]
         if self.dependents:
             lines.append(f"{counted(len(self.dependents), 'claim')} rested on that.")

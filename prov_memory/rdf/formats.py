@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.decoding import text_stream
 from prov_memory.model.text import one_line, quoted
-from prov_memory.rdf.iris import nanopub_of
+from prov_memory.rdf.iris import base_of, nanopub_of
 from prov_memory.rdf.screening import Screened
 from prov_memory.rdf.terms import Quad, Triple, from_oxigraph, nquads, ntriples
 from prov_memory.rdf.vocab import PREFIXES
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 FORMATS = ("trig", "nquads", "jsonld")
 _NAMES = {"trig": "trig", "nq": "nquads", "nquads": "nquads", "jsonld": "jsonld", "json": "jsonld"}
+_USUAL = {prefix: iri for prefix, iri in PREFIXES.items() if prefix != "rdf"}
+"""With these and `agent:`, two usual records fit in one page of the ledger."""
 
 
 def format_of(path: Path | None, given: str | None) -> str:
@@ -59,7 +61,8 @@ def _converted(data: bytes | str, source: str, target: str, prefixes: dict[str, 
 def to_trig(quads: Sequence[Quad]) -> bytes:
     """One nanopublication as a TriG document of its own. This is what the ledger keeps."""
     nanopub = nanopub_of(quads[0][3])
-    return _converted(nquads(quads), "nquads", "trig", {"this": nanopub, "sub": nanopub + "#", **PREFIXES})
+    own = {"this": nanopub, "sub": nanopub + "#", "agent": base_of(nanopub) + "agent/"}
+    return _converted(nquads(quads), "nquads", "trig", own | _USUAL)
 
 
 def to_foreign_trig(quads: Sequence[Quad]) -> bytes:

@@ -167,7 +167,7 @@ class Oxigraph:
             default, named = ([ox.NamedNode(iri) for iri in dict.fromkeys(iris)] for iris in dataset)
             graphs = {"default_graph": default, "named_graphs": named}
         try:
-            return _answer(self._store.query(text, prefixes=dict(prefixes), **graphs), seconds)
+            return answer_of(self._store.query(text, prefixes=dict(prefixes), **graphs), seconds)
         except InvalidInputError as error:
             refusal = type(error)(str(error))
         except SyntaxError as error:
@@ -189,18 +189,19 @@ class Oxigraph:
         return list(self._store.quads_for_pattern(ox.NamedNode(subject), predicate, None, ox.DefaultGraph()))
 
 
-def _answer(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples, seconds: float | None) -> Answer:
+def answer_of(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples, seconds: float | None) -> Answer:
+    """What Oxigraph found or parsed, as plain values."""
     if isinstance(result, ox.QueryBoolean):
         return bool(result)
     if isinstance(result, ox.QueryTriples):
-        return _taken(((str(_term(t.subject)), t.predicate.value, _term(t.object)) for t in result), seconds)
+        return bounded(((str(term_of(t.subject)), t.predicate.value, term_of(t.object)) for t in result), seconds)
     variables = tuple(variable.value for variable in result.variables)
     places = range(len(variables))
-    rows = (tuple(None if row[i] is None else _term(row[i]) for i in places) for row in result)
-    return Solutions(variables, _taken(rows, seconds))
+    rows = (tuple(None if row[i] is None else term_of(row[i]) for i in places) for row in result)
+    return Solutions(variables, bounded(rows, seconds))
 
 
-def _taken(rows: Iterable[Row], seconds: float | None) -> list[Row]:
+def bounded(rows: Iterable[Row], seconds: float | None) -> list[Row]:
     """The rows of an answer. Where there is no worker to end, the look at the clock here is all that stops a query."""
     if seconds is None:
         return list(rows)
@@ -219,7 +220,8 @@ def _taken(rows: Iterable[Row], seconds: float | None) -> list[Row]:
     return taken
 
 
-def _term(node: Any) -> Term:
+def term_of(node: Any) -> Term:
+    """A term of an answer, which may be a blank node or a triple."""
     if isinstance(node, ox.Triple):
         return Literal(str(node))
     return str(node) if isinstance(node, ox.BlankNode) else from_oxigraph(node)

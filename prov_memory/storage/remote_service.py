@@ -18,7 +18,7 @@ from prov_memory.model import limits
 from prov_memory.model.text import one_line
 from prov_memory.rdf.sparql import refuse_service
 from prov_memory.rdf.terms import Term
-from prov_memory.storage.graph import Answer, Dataset, Solutions, _answer, _taken, _term
+from prov_memory.storage.graph import Answer, Dataset, Solutions, answer_of, bounded, term_of
 from prov_memory.storage.remote_address import PASSWORD, TOKEN, Endpoint, ServiceAddress
 from prov_memory.storage.worker import isolated, too_slow, unwanted
 
@@ -105,10 +105,12 @@ class Service:
         try:
             if "sparql-results" in reply.media_type or reply.media_type == "application/json":
                 rows = ox.QueryResultsFormat.from_media_type(reply.media_type)
-                return _answer(ox.parse_query_results(reply.body, rows), seconds)
+                return answer_of(ox.parse_query_results(reply.body, rows), seconds)
             if triples := ox.RdfFormat.from_media_type(reply.media_type):
                 found = ox.parse(reply.body, triples, lenient=True)
-                return _taken(((str(_term(t.subject)), t.predicate.value, _term(t.object)) for t in found), seconds)
+                return bounded(
+                    ((str(term_of(t.subject)), t.predicate.value, term_of(t.object)) for t in found), seconds
+                )
         except InvalidInputError:
             raise
         except (SyntaxError, ValueError):

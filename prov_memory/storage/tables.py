@@ -14,19 +14,17 @@ from prov_memory.model.records import Statement
 from prov_memory.model.terms import terms
 from prov_memory.model.text import digest
 from prov_memory.model.times import from_micros, micros
-from prov_memory.model.values import Scalar, Value
 from prov_memory.rdf import iris
 from prov_memory.rdf.terms import Triple
 from prov_memory.storage.records import ENTRY
 from prov_memory.storage.search import SearchTables
+from prov_memory.storage.selecting import column_then, conditions, selected, tag_of
 from prov_memory.storage.sql import ONE_OF, Many, within
 
 _STATE = msgspec.json.Decoder(State)
 _FOREVER = 2**62
 _MOST_SOUGHT = 32
 _NODES = "SELECT entry, state FROM claims JOIN entries USING (seq)"
-
-_CAPTURE = "(c.kind = 'utterance' OR (c.method = 'captured' AND c.message IS NOT NULL))"  # see Statement.is_capture
 
 
 class Candidate(NamedTuple):
@@ -50,12 +48,6 @@ def _node(entry: bytes, state: bytes) -> Node:
     return Node(decoded.iri, decoded.envelope, decoded.body, _STATE.decode(state), state)
 
 
-def _tag(key: str, value: Scalar) -> str:
-    return digest(
-        key, type(value) in (str, bool) and type(value).__name__, value is not None and Value.of(value).lexical
-    )
-
-
 def bare_triple(node: Node, subject: str | None) -> Triple | None:
     """The triple that a claim puts in the default graph while it is active and about `subject`. A guess has none."""
     claim = node.claim
@@ -73,7 +65,7 @@ class Tables(SearchTables):
 
     def node_as_of(self, iri: str, moment: datetime) -> Node | None:
         """A claim with the state that it had at a time, if the store had it then."""
-        query, values = self._selected(Selection(as_of=moment), None)
+        query, values = selected(Selection(as_of=moment), None)
         return next(iter(self._nodes(f"{query} AND c.seq = ?", [*values, self.seq(iri)])), None)
 
     def nodes_at(self, seqs: Collection[int]) -> list[Node]:
@@ -118,7 +110,7 @@ class Tables(SearchTables):
         )
         values = (*fixed, *self.add_terms(node, seq or 0), *changing)
         self.db.execute(f"INSERT INTO claims VALUES ({', '.join('?' * len(values))})", values)
-        self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(_tag(*item), seq) for item in claim.metadata])
+        self.db.executemany("INSERT INTO tags VALUES (?, ?)", [(tag_of(*item), seq) for item in claim.metadata])
 
     def _restate(self, node: Node, seq: int | None, at: int, changing: tuple[Any, ...]) -> None:
         self.db.execute(
@@ -197,27 +189,27 @@ class Tables(SearchTables):
 
     def page(self, selection: Selection, scopes: Collection[str] | None, after: int, limit: int) -> list[Node]:
         """The next matching claims, in the order in which they were written."""
-        query, values = self._selected(selection, scopes)
+        query, values = selected(selection, scopes)
         return self._nodes(f"{query} AND c.seq > ? ORDER BY c.seq LIMIT ?", [*values, after, limit])
 
     def newest(self, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[Node]:
         """The latest matching claims, newest first."""
-        query, values = self._selected(selection, scopes)
+        query, values = selected(selection, scopes)
         return self._nodes(f"{query} ORDER BY c.seq DESC LIMIT ?", [*values, limit])
 
     def candidates(
         self, places: Collection[int], selection: Selection, scopes: Collection[str] | None
     ) -> dict[int, Candidate]:
         """The matching claims among those at these places of the search index."""
-        joins, where, values = self._conditions(selection, scopes)
-        query = f"""SELECT c.place, c.seq, c.source, {_column("status", selection)}, c.confidence, c.asserter,
+        joins, where, values = conditions(selection, scopes)
+        query = f"""SELECT c.place, c.seq, c.source, {column_then("status", selection)}, c.confidence, c.asserter,
             c.length, c.asks, c.dated FROM claims c INDEXED BY claims_place {joins}
             WHERE {where} AND c.place {ONE_OF}"""
         return {row[0]: Candidate(*row) for row in self.db.execute(query, [*values, Many(places)])}
 
     def nodes_as_of(self, seqs: list[int], moment: datetime | None) -> list[Node]:
         """The claims at these places of the ledger, in this order, with the state that they had at a time or have."""
-        query, values = self._selected(Selection(as_of=moment), None)
+        query, values = selected(Selection(as_of=moment), None)
         nodes = self._nodes(f"{query} AND c.seq {ONE_OF} ORDER BY c.seq", [*values, Many(seqs)])
         found = dict(zip(sorted(seqs), nodes, strict=True))
         return [found[seq] for seq in seqs]
@@ -231,51 +223,6 @@ class Tables(SearchTables):
         seqs = sorted((each.seq for each in self.candidates(places, selection, scopes).values()), reverse=True)
         return self.nodes_as_of(seqs[:limit], None)
 
-    def _selected(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, list[Any]]:
-        joins, where, values = self._conditions(selection, scopes)
-        state = _column("state", selection)
-        return f"SELECT entry, {state} FROM claims c JOIN entries e ON e.seq = c.seq {joins} WHERE {where}", values
-
-    def _conditions(self, selection: Selection, scopes: Collection[str] | None) -> tuple[str, str, list[Any]]:
-        joins, conditions = "", []
-        values: list[Any] = []
-        if selection.as_of:
-            joins = "LEFT JOIN past p ON p.seq = c.seq AND p.since <= ? AND ? < p.until"
-            conditions.append("coalesce(p.since, c.since) <= ?")
-            values += [micros(selection.as_of)] * 3
-        status, starts, ends = (_column(name, selection) for name in ("status", "starts", "ends"))
-        sets: dict[str, Collection[str] | None] = {
-            "c.scope": scopes,
-            status: selection.statuses,
-            "c.source": selection.sources,
-            "c.kind": selection.kinds,
-            "c.method": selection.methods,
-            _column("subject", selection): selection.subjects,
-        }
-        names = {"asserter": selection.by, "agent": selection.agent, "principal": selection.principal}
-        sets |= {
-            f"c.{column}": [name] for column, name in (names | {"conversation": selection.conversation}).items() if name
-        }
-        for column, allowed in sets.items():
-            condition, parameters = within(column, allowed)
-            conditions.append(condition)
-            values += parameters
-        if selection.at:
-            conditions.append(f"{starts} <= ? AND ? < {ends}")
-            values += [micros(selection.at)] * 2
-        if selection.external:
-            conditions.append("c.kind != 'hypothesis' AND NOT (c.kind = 'utterance' AND c.source = 'model')")
-        if selection.captures is not None:
-            condition, parameters = within("c.source", selection.captures)
-            conditions.append(f"(NOT {_CAPTURE} OR {condition})")
-            values += parameters
-        if selection.bearing:
-            conditions.append(_column("bears", selection))
-        for item in selection.metadata:
-            conditions.append("c.seq IN (SELECT seq FROM tags WHERE tag = ?)")
-            values.append(_tag(*item))
-        return joins, " AND ".join(conditions), values
-
     def _nodes(self, query: str, values: Iterable[Any]) -> list[Node]:
         return [_node(entry, state) for entry, state in self.db.execute(query, list(values))]
 
@@ -286,11 +233,3 @@ class Tables(SearchTables):
 
 def _listed(statuses: Iterable[Status]) -> str:
     return ", ".join(f"'{status}'" for status in sorted(statuses))
-
-
-def _column(name: str, selection: Selection) -> str:
-    """A column that changes over time, as it was at the selection's `as_of`. An erased claim always was."""
-    erased = (
-        "WHEN c.erased THEN 'erased' " if name == "status" else "WHEN c.erased THEN FALSE " if name == "bears" else ""
-    )
-    return f"CASE {erased}WHEN p.seq IS NULL THEN c.{name} ELSE p.{name} END" if selection.as_of else f"c.{name}"

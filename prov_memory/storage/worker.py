@@ -47,15 +47,13 @@ class FilesGoneError(OSError):
     """Files that a worker may have needed were deleted while it ran. Nothing is damaged: start it again."""
 
 
-def isolated(work: Callable[[], T], *, seconds: float, probe: Callable[[], object]) -> T:
-    """Give what `work` returns or raises, unless it takes too much time or memory. Without `fork`, just call it."""
-    return started(work, seconds=seconds, probe=probe)()
-
-
 def started(
     work: Callable[[], T], *, seconds: float, probe: Callable[[], object], files: Iterable[Path] = ()
 ) -> Callable[[], T]:
-    """Begin `isolated`, and give the function that ends it, which must be called. Until then, other work can go on.
+    """Begin `work`, and give the function that waits for it, which must be called. Until then, other work can go on.
+
+    That gives what `work` returns or raises, unless it takes too much time or memory.
+    Without `fork` there is no worker.
 
     A fork can catch one of RocksDB's threads holding a lock, which then stays held. So the worker first calls `probe`,
     and is replaced if that hangs. `files` are those that it may read. It has its own hold on those that are open now;

@@ -111,7 +111,7 @@ def test_lineage_needs_no_worker(memory, workers):
 
 def test_a_worker_that_hangs_at_its_start_is_replaced(monkeypatch, workers):
     monkeypatch.setattr(worker, "_START_SECONDS", 0.2)
-    assert worker.isolated(lambda: 7, seconds=30, probe=lambda: workers == [0] and time.sleep(60)) == 7
+    assert worker.started(lambda: 7, seconds=30, probe=lambda: workers == [0] and time.sleep(60))() == 7
     assert len(workers) > 1
 
 
