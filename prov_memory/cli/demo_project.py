@@ -140,7 +140,8 @@ class _Story:
         charged = desk.remember("A customer reports two charges for order 7730.", source="tool", evidence=ticket)
         desk.remember("Order 7730 was probably hit by a retry.", source="model", derived_from=[charged, self.double])
         desk.remember("Refunds above 200 EUR need Carol's approval.", source="relayed", kind="direction")
-        desk.remember("The customer seems to prefer email to calls.", source="model", doubts=Doubt("single_event"))
+        hunch = desk.remember("The customer seems to prefer email to calls.", source="model", doubts="single_event")
+        desk.remember("The refund notice should go out by email only.", source="model", derived_from=[hunch])
 
     def corrections(self) -> None:
         contract = Document("contract:gateway/section-4", quote="25 requests per second per merchant")

@@ -16,7 +16,7 @@ from prov_memory.server.access import Caller, Scoped
 from prov_memory.server.page_lists import PAGE, cut, offset
 from prov_memory.server.page_scope import Viewer
 from prov_memory.server.replies import as_json
-from prov_memory.writing.feedback import _TAKES
+from prov_memory.writing.feedback import TAKES
 
 _PREMISES, _DEPENDENTS = 30, 12  # the most that a graph draws
 _ENDED = (Status.ERASED, Status.CORRECTED, Status.RETRACTED, Status.SUPERSEDED)
@@ -35,7 +35,7 @@ def terms(memory: Scoped) -> Response:
             "statuses": list(reversed(Status)),
             "ended": _ENDED,
             "final": _FINAL,
-            "problems": {problem: _TAKES.get(problem, ()) for problem in Problem},
+            "problems": {problem: TAKES.get(problem, ()) for problem in Problem},
         }
     )
 

@@ -20,7 +20,7 @@ from prov_memory.rdf.sparql import refuse_service
 from prov_memory.rdf.terms import Term
 from prov_memory.storage.graph import Answer, Dataset, Solutions, answer_of, bounded, term_of
 from prov_memory.storage.remote_address import PASSWORD, TOKEN, Endpoint, ServiceAddress
-from prov_memory.storage.worker import isolated, too_slow, unwanted
+from prov_memory.storage.worker import started, too_slow, unwanted
 
 _ACCEPT = "application/sparql-results+json, application/n-triples, text/turtle;q=0.9"
 _CONNECT_SECONDS = 5.0
@@ -78,7 +78,7 @@ class Service:
         """See `Graph.query`. A query that is given up may go on at the service, up to its own time limit."""
         allowed = seconds or limits.QUERY_SECONDS
         if seconds:
-            isolated(partial(refuse_service, text, prefixes), seconds=seconds, probe=bool)
+            started(partial(refuse_service, text, prefixes), seconds=seconds, probe=bool)()
         default, named = dataset or ((), ())
         graphs = urlencode({"default-graph-uri": default, "named-graph-uri": named}, doseq=True)
         declared = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in prefixes.items())

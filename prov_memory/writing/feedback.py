@@ -31,7 +31,7 @@ class Remedy(TypedDict):
     scope: str | None
 
 
-_TAKES = {
+TAKES = {
     Problem.WRONG_PERSON: ("subject",),
     Problem.OUTDATED: ("text", "value"),
     Problem.MISREAD_SOURCE: ("text", "value"),
@@ -43,7 +43,7 @@ _TAKES = {
 def feedback(actor: Actor, claim: ClaimRef, given: object, remedy: Remedy) -> Change:
     """Apply the verb that fits the problem, or queue the claim for review."""
     problem = member(Problem, given, "problem")
-    takes = _TAKES.get(problem, ())
+    takes = TAKES.get(problem, ())
     for field, value in remedy.items():
         if value is not None and field not in takes:
             raise InvalidInputError(
