@@ -64,7 +64,8 @@ class Reads:
     ) -> Iterator[Claim]:
         """Every matching claim, of any status unless `status` is given, oldest first and read a page at a time.
 
-        `after` is the last claim that the caller has seen, or a time.
+        `after` is the last claim that the caller has seen, or a time. In PostgreSQL that can pass over a claim of
+        another scope that commits late; `changes` never does.
         """
         return self._claims(selection(filters, status), self._place(after))
 
