@@ -54,5 +54,5 @@ class Corpus:
         earlier: list[str] = []
         for start in range(0, count, BATCH):
             batch = list(islice(self.claims(earlier), min(BATCH, count - start)))
-            earlier = [claim.id for claim in memory.remember_many(batch)]
+            earlier = (earlier + [claim.id for claim in memory.remember_many(batch)])[-BATCH:]
         return earlier

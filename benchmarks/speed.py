@@ -153,7 +153,7 @@ def shipped_queries(store: Path, claim: str) -> None:
         memory.sync()
         for query in memory.queries():
             values = {"claim": claim, "time": datetime.now(UTC)}
-            given = {each.name: values[each.kind] for each in query.parameters if each.required}
+            given = {each.name: values[each.kind] for each in query.parameters}
             run = partial(memory.sparql, query.name, given, timeout_s=600)
             found = len(run())
             rows.append([f"`{query.name}`", f"{found:,}", ms(1000 * seconds(run))])
