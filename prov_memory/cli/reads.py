@@ -27,7 +27,7 @@ def recall(run: Run, query: tuple[str, ...], **keywords: Any) -> object:
 
     QUERY is plain words. Without it, the newest claims are shown.
     """
-    return run.memory.recall(" ".join(query), **keywords)
+    return run.reads.recall(" ".join(query), **keywords)
 
 
 @command("get RAk3f9a2Qx_d --json")

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, TypeVar
 from prov_memory.cli import output
 from prov_memory.errors import StoreError
 from prov_memory.handle import locate
-from prov_memory.memory import Memory
+from prov_memory.handle.base import Handle
 from prov_memory.model.gate import ALL_SCOPES
 
 if TYPE_CHECKING:
     from prov_memory.cli.terminal import Bar
+    from prov_memory.memory import Memory
 
 T = TypeVar("T")
+H = TypeVar("H", bound=Handle)
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,15 @@ class Settings:
     semantic: str | None = None
     graph: str | None = field(default=None, repr=False)
 
-    def open(self, *, create: bool = False, base: str | None = None) -> Memory:
+    def open(self, *, create: bool = False, base: str | None = None) -> "Memory":
         """A handle, for the caller to close."""
-        return Memory(
+        from prov_memory.memory import Memory
+
+        return self.open_as(Memory, create=create, base=base)
+
+    def open_as(self, kind: type[H], *, create: bool = False, base: str | None = None) -> H:
+        """The same, of a class that may have fewer calls."""
+        return kind(
             self.store,
             agent=self.agent,
             principal=self.principal,
@@ -62,11 +70,16 @@ class Run:
         resources.callback(self._clear_bar)
 
     @cached_property
-    def memory(self) -> Memory:
+    def memory(self) -> "Memory":
         """The store, which must exist."""
         return self._resources.enter_context(self.settings.open())
 
-    def creating(self, work: Callable[[Memory], T], *, repeatable: bool = True) -> T:
+    @cached_property
+    def reads(self) -> Handle:
+        """The store, with only the calls that read it."""
+        return self._resources.enter_context(self.settings.open_as(Handle))
+
+    def creating(self, work: Callable[["Memory"], T], *, repeatable: bool = True) -> T:
         """Do `work` on the store, which is made if there is none, but only if `work` succeeds.
 
         `work` is done again if another process makes the store meanwhile, so read pipes before it, not in it.
@@ -82,7 +95,7 @@ class Run:
                 return self._written(replace(self.settings, store=draft, root=root), work)
         return self._written(self.settings, work)
 
-    def _written(self, settings: Settings, work: Callable[[Memory], T]) -> T:
+    def _written(self, settings: Settings, work: Callable[["Memory"], T]) -> T:
         with settings.open(create=True) as memory:
             result = work(memory)
             if self._bar:

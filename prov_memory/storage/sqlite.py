@@ -14,7 +14,6 @@ from prov_memory.errors import ProvMemoryError, StoreError
 from prov_memory.model.records import FORMAT
 from prov_memory.storage import diagnosis, schema, versions
 from prov_memory.storage.connections import PATIENCE, Connections
-from prov_memory.storage.rebuild import rebuild
 from prov_memory.storage.tables import Tables
 
 T = TypeVar("T")
@@ -157,6 +156,8 @@ class SqliteLedger:
             self.settle(self._upgrade)  # an older store opens even where it cannot be written
 
     def _upgrade(self, tables: Tables, base: str | None = None) -> None:
+        from prov_memory.storage.rebuild import rebuild
+
         if self._is_current(tables):  # another process was faster
             return
         if not tables.db.execute("PRAGMA user_version").fetchone()[0]:

@@ -14,11 +14,12 @@ from prov_memory.recall import search
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.observe import Observed, observe
 from prov_memory.storage.tables import Tables
+from prov_memory.writing.author import Author
 from prov_memory.writing.store import Store
-from prov_memory.writing.writer import Author, Writer
 
 if TYPE_CHECKING:
     from prov_memory.storage.graph import Answer, Dataset
+    from prov_memory.writing.writer import Writer
 
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ class Session:
         self.store.ledger.follow()
         return self.reading()
 
-    def write(self, change: Callable[[Writer], T]) -> T:
+    def write(self, change: Callable[["Writer"], T]) -> T:
         """Make one change. It is on disk when this returns; after an error, nothing of it is.
 
         `change` may be run several times, so it must leave all else as it was.

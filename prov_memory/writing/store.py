@@ -19,7 +19,7 @@ from prov_memory.storage import forks, location, remote_notes
 from prov_memory.storage.diagnosis import REPAIR
 from prov_memory.storage.opening import open_ledger
 from prov_memory.storage.tables import Tables
-from prov_memory.writing.writer import THE_STORE, Author, Writer
+from prov_memory.writing.author import THE_STORE, Author
 
 if TYPE_CHECKING:
     from prov_memory.recall.graphs import Graphs
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from prov_memory.semantic.index import VectorIndex
     from prov_memory.storage.graph import Answer, Dataset
     from prov_memory.storage.remote_address import ServiceAddress
+    from prov_memory.writing.writer import Writer
 
 
 T = TypeVar("T")
@@ -137,21 +138,21 @@ class Store:
                 self.vectors.catch_up(scopes)
         return result
 
-    def begin(self, tables: Tables, author: Author) -> Writer:
+    def begin(self, tables: Tables, author: Author) -> "Writer":
         """Begin a change that is later than every other, even if the clock went back."""
         now = self.now()
         while True:
             last = tables.clock()
             now = max(now, last + TICK) if last else now
             if not self._advance(tables, now):
-                return Writer(tables, now, author)
+                return _writer(tables, now, author)
 
     @staticmethod
     def _advance(tables: Tables, now: datetime) -> bool:
         """Settle each moment up to `now` at which a horizon or a validity ended. Tells whether there was one."""
         advanced = False
         while (wake := tables.next_wake()) and wake <= now:
-            Writer(tables, wake, THE_STORE).finish()
+            _writer(tables, wake, THE_STORE).finish()
             if tables.next_wake() == wake:
                 raise StoreError(f"the ledger was altered in claims.wake_at; {REPAIR}")
             advanced = True
@@ -257,3 +258,9 @@ class Store:
                 self.graphs.close()
         finally:
             self.ledger.close()
+
+
+def _writer(tables: Tables, now: datetime, author: Author) -> "Writer":
+    from prov_memory.writing.writer import Writer  # with the policy and the shapes, which a recall does not need
+
+    return Writer(tables, now, author)

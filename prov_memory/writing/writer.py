@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -15,7 +14,6 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.model.claim import ClaimRef
 from prov_memory.model.enums import EvidenceType, NoteRole
 from prov_memory.model.evidence import Reading
-from prov_memory.model.gate import Gate
 from prov_memory.model.names import CHANGE_PREFIX, id_of
 from prov_memory.model.records import (
     Body,
@@ -36,26 +34,14 @@ from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, shacl
 from prov_memory.rdf.minting import Nanopub, mint
 from prov_memory.rdf.screening import require_nanopub_size, size_of
-from prov_memory.rdf.signatures import Signer
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.observe import Observed
 from prov_memory.storage.tables import Tables
+from prov_memory.writing.author import THE_STORE, Author
 
 _VALIDATED_TOGETHER = 100
 
-
-@dataclass(frozen=True)
-class Author:
-    """Who writes, what they may read, and the key that they sign with."""
-
-    agent: str
-    gate: Gate
-    signer: Signer | None = None
-
-
-THE_STORE = Author("prov-memory", Gate("", "prov-memory", None))
-"""Writes what follows from time alone, or from a change in another scope."""
 
 _CONSEQUENCES = (Outcome, Clash, Check, Revision, Erasure)
 
