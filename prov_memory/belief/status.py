@@ -128,7 +128,8 @@ class Group:
             state.sources = state.doubts = ()
             heritage.forget(node)
         for iri, node in self.nodes.items():
-            node.state.flaw = None if iri in fresh else self._flaw(node, fatal=iri not in supported)
+            flawless = iri in fresh or iri in self.void  # no horizon wakes a void claim, so none may show in its state
+            node.state.flaw = None if flawless else self._flaw(node, fatal=iri not in supported)
         self._inherit()
 
     def _holding(self, usable: Callable[[Support], bool], outer: Callable[[Node], bool], barred: set[str]) -> set[str]:

@@ -359,3 +359,13 @@ def test_a_few_fixed_runs_reach_every_status_and_verb():
         finally:
             machine.teardown()
     assert not [name for name in WANTED if not reached[name]]
+
+
+def test_a_replay_agrees_after_the_horizon_of_a_retracted_claim_has_passed(memory, clock):
+    city = {"subject": "Sam", "predicate": "city"}
+    premise = memory.remember("Sam lives in Oslo.", source="human", value="Oslo", **city)
+    guess = memory.remember("Sam skis.", source="model", derived_from=[premise], horizon=clock.ahead(hours=1))
+    memory.retract(guess, source="human", reason="She does not.")
+    clock.advance(hours=2)
+    memory.remember("Sam lives in Rome.", source="model", value="Rome", **city)
+    assert memory.verify().ok
