@@ -21,11 +21,6 @@ PROLOGUE = "".join(f"PREFIX {prefix}: <{PREFIXES[prefix]}>\n" for prefix in ("pm
 SEPARATOR = " ;\n"
 
 
-def update_of(batch: Batch) -> str:
-    """One request that applies a batch. Applying it twice does no harm."""
-    return PROLOGUE + SEPARATOR.join(operations(batch))
-
-
 def operations(batch: Batch) -> Iterator[str]:
     """The operations that apply a batch. The position is written after the quads, or if it is empty not at all."""
     yield from changes(batch)

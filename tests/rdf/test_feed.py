@@ -13,7 +13,7 @@ from prov_memory.rdf.terms import Literal
 from prov_memory.rdf.vocab import PREFIXES
 from prov_memory.recall.graphs import catch_up
 from prov_memory.storage.graph import Oxigraph
-from prov_memory.storage.updates import update_of
+from prov_memory.storage.updates import PROLOGUE, SEPARATOR, operations
 
 PERSON = {"source": "human", "reason": "I checked"}
 AWKWARD = 'a "b" \\u0022 } ; DROP ALL # \\\\U00000041 \r\n\t\x1b\x85 é 😀 \\'
@@ -210,7 +210,7 @@ def test_a_cursor_from_elsewhere_is_refused(on_disk, tmp_path):
 def test_a_batch_as_an_update_does_what_the_embedded_graph_does(memory):
     class Remote(Oxigraph):
         def apply(self, batch):
-            self._store.update(update_of(batch))
+            self._store.update(PROLOGUE + SEPARATOR.join(operations(batch)))
 
     graphs, berlin = (Oxigraph(), Remote()), city(memory, "Sam", "Berlin")
     for step in (lambda: None, lambda: memory.correct(berlin, AWKWARD, value="Bonn", **PERSON)):
