@@ -15,7 +15,7 @@ _EVERYDAY_WEIGHT, _PAIR_WEIGHT = 0.5, 0.5
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _DAY = r"(?:[0-2]?\d|3[01])(?!\d)"
 _DATE = re.compile(
-    rf"""\b(?P<iso_year>\d{{4}})-(?P<iso_month>\d\d)(?:-(?P<iso_day>\d\d))?(?!\d)
+    rf"""\b(?P<iso_year>\d{{4}})-(?P<iso_month>0[1-9]|1[0-2])(?:-(?P<iso_day>\d\d))?(?!\d)
        | \b(?:(?P<day>{_DAY})(?:st|nd|rd|th)?\s+(?:of\s+)?|(?P<within>(?:in|of|during|since|last)\s+))?
          (?P<month>{_MONTH})\b\.?(?:\s+(?P<later_day>{_DAY})(?:st|nd|rd|th)?)?(?:,?\s*(?P<year>\d{{4}})\b)?""",
     re.VERBOSE | re.IGNORECASE,
@@ -43,8 +43,9 @@ def question(query: str) -> Question:
         found = found[: _MOST_TERMS // 2] + found[-_MOST_TERMS // 2 :]
     everyday = _everyday()
     weights = {term: _EVERYDAY_WEIGHT if term in everyday else _PAIR_WEIGHT if JOINT in term else 1.0 for term in found}
-    dates = tuple(dict.fromkeys(_dates(query[:10_000])))[:8]
-    of_dates = {term for match in _DATE.finditer(query[:10_000]) if dates for term in terms(match[0])}
+    named = list(_DATE.finditer(query[:10_000]))
+    dates = tuple(dict.fromkeys(term for match in named for term in _date_terms(match)))[:8]
+    of_dates = {term for match in named if dates and not _may_be_a_name(match) for term in terms(match[0])}
     anchors = weights.keys() - everyday - of_dates or ({*dates, *of_dates} if dates else weights)
     return Question(weights, frozenset(anchors), dates, bool(_WHEN.match(query)))
 
@@ -62,13 +63,17 @@ def _everyday() -> frozenset[str]:
     return frozenset(map(stem, EVERYDAY))
 
 
-def _dates(query: str) -> Iterator[str]:
+def _may_be_a_name(found: re.Match[str]) -> bool:
+    """As in "the manager of Jan"."""
+    return found[0].casefold().rstrip(".").split() == ["of", (found["month"] or "").casefold()]
+
+
+def _date_terms(found: re.Match[str]) -> Iterator[str]:
     """A month's name counts only beside a day, a year or a word such as "in": "may" and "march" are words too."""
-    for found in _DATE.finditer(query):
-        year, day = found["iso_year"] or found["year"], found["iso_day"] or found["day"] or found["later_day"]
-        if year or day or found["within"]:
-            name = (found["month"] or "")[:3].lower()
-            month = int(found["iso_month"] or [each[:3] for each in MONTHS].index(name) + 1)
-            yield date_term(int(year) if year else None, month)
-            if day:
-                yield date_term(None, month, int(day))
+    year, day = found["iso_year"] or found["year"], found["iso_day"] or found["day"] or found["later_day"]
+    if year or day or found["within"]:
+        name = (found["month"] or "")[:3].casefold()
+        month = int(found["iso_month"] or [each[:3] for each in MONTHS].index(name) + 1)
+        yield date_term(int(year) if year else None, month)
+        if day:
+            yield date_term(None, month, int(day))

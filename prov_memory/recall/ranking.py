@@ -5,7 +5,7 @@ answer seldom repeats its question. The result is weighed by who spoke, and by c
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,9 +76,9 @@ class _Search:
     def best(self, limit: int) -> list[int]:
         wanted = max(_SEEDS, 2 * limit)
         matches, whole = self._matches(_ENOUGH)
-        found = self._first(matches, wanted, self._selection)
+        found = self._first(self._anchored(matches), wanted, self._selection)
         if len(found) < wanted and not whole:
-            found = self._first(self._matches(None)[0], wanted, self._selection)
+            found = self._first(self._anchored(self._matches(None)[0]), wanted, self._selection)
         if self._meaning:
             found |= self._first(self._meaning.nearest(), wanted // 2, self._selection)
         believed = self._with_neighbours(found, matches)
@@ -96,7 +96,7 @@ class _Search:
         return sorted(scores, key=lambda seq: (-scores[seq], -seq))[:limit]
 
     def _matches(self, enough: int | None) -> tuple[list[int], bool]:
-        """The places that have a reason to match, roughly best first; and whether that is all of them."""
+        """The places that have a term, roughly best first; and whether that is all of them."""
         sums: dict[int, float] = {}
         whole = True
         for _, weight, places in self._terms:
@@ -111,13 +111,14 @@ class _Search:
         rough.sort(reverse=True)
         return [place for _, place in rough], whole
 
-    def _is_anchored(self, place: int) -> bool:
-        return sum([place in places for places in self._anchors]) >= self._needed
+    def _anchored(self, matches: Iterable[int]) -> Iterator[int]:
+        """Those of these places that have a reason to match."""
+        return (place for place in matches if sum([place in places for places in self._anchors]) >= self._needed)
 
     def _first(self, places: Iterable[int], wanted: int, selection: Selection) -> dict[int, Candidate]:
         """The first of these claims that pass the filters."""
         found: dict[int, Candidate] = {}
-        rest, size = iter(filter(self._is_anchored, places) if isinstance(places, list) else places), wanted
+        rest, size = iter(places), wanted
         while len(found) < wanted and (some := list(islice(rest, size))):
             passed = self._tables.candidates(some, selection, self._scopes)
             found |= islice(((place, passed[place]) for place in some if place in passed), wanted - len(found))
@@ -133,7 +134,8 @@ class _Search:
             return {}
         believed, hits = self._believed(), list(found)
         if self._selection != believed:  # a question can be a model's, and its answer a person's
-            hits += self._first([place for place in matches if place & SORT >= FIRST_TURN], _SEEDS, believed)
+            others = self._anchored(place for place in matches if place & SORT >= FIRST_TURN)
+            hits += self._first(others, _SEEDS, believed)
         if not (turns := [place for place in hits if place & SORT >= FIRST_TURN]):
             return {}
         around = {place + distance for place in turns for distance in (-1, 0, 1, 2)}

@@ -85,7 +85,7 @@ class SearchTables(RecordTables):
         return None
 
     def totals(self, scopes: Collection[str] | None) -> tuple[int, int]:
-        """The number of claims in these scopes, and of their terms."""
+        """The number of claims in these scopes that are not erased, and of their terms."""
         visible, values = within("scope", scopes)
         query = f"SELECT coalesce(sum(claims), 0), coalesce(sum(length), 0) FROM totals WHERE {visible}"
         claims, length = self.db.execute(query, values).fetchone()
@@ -97,11 +97,12 @@ class SearchTables(RecordTables):
         asks = node.claim.text.rstrip().endswith(("?", "？"))
         traits = Traits(self._next_place(node, seq), len(own), asks, not _time_terms().isdisjoint(own))
         self._file(traits.place, self._tokens(node, node.state, own))
-        self.db.execute(
-            """INSERT INTO totals VALUES (?, 1, ?) ON CONFLICT (scope)
-                DO UPDATE SET claims = totals.claims + 1, length = totals.length + excluded.length""",
-            (node.scope, traits.length),
-        )
+        if not node.erased:  # or tombstones would make every text that is left look long
+            self.db.execute(
+                """INSERT INTO totals VALUES (?, 1, ?) ON CONFLICT (scope)
+                    DO UPDATE SET claims = totals.claims + 1, length = totals.length + excluded.length""",
+                (node.scope, traits.length),
+            )
         return traits
 
     def change_terms(self, node: Node, place: int, was: State) -> None:

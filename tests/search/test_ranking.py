@@ -125,3 +125,24 @@ def test_locomo(shared, memory, monkeypatch):
 
     sample = json.loads((shared / "locomo" / "locomo-first5.json").read_text())[1]
     assert statistics.mean(score for _, score in locomo.scores(memory, sample)) >= 0.75
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("invoice 1234-56", "Order 1234-56 was shipped."),
+        ("the manager of Jan", "Jan reports to Kim."),
+        ("Kim on ſep 5", "Jan reports to Kim."),
+    ],
+)
+def test_what_only_looks_like_a_date_is_searched_as_words(memory, query, text):
+    memory.remember(text, source="human")
+    assert texts(memory.recall(query)) == [text]
+
+
+def test_pruned_captures_do_not_change_the_order(memory):
+    memory.ingest([{"role": "assistant", "content": f"Step {number} is done."} for number in range(100)])
+    memory.prune(older_than="0d")
+    told = "The staging database lives on the blue cluster in the northern region, beside the old cache and the queue."
+    chat(memory, ("Sam", "Hello there."), ("Sam", told), ("Sam", "Fine."))
+    assert texts(memory.recall("staging database"))[0] == told
