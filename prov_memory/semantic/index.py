@@ -24,7 +24,7 @@ class Shelves(Protocol):
     """Where the vectors of one model are compared with queries."""
 
     def last_seqs(self, tables: Tables, scopes: list[str]) -> dict[str, int]:
-        """For each scope, the place in the ledger up to which it has the vectors."""
+        """For each scope, the place in the ledger up to which it has all the vectors."""
 
     def add(self, scope: str, seqs: list[int], places: list[int], matrix: Matrix) -> None:
         """Take the next vectors of a scope."""

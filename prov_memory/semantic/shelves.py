@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from prov_memory.model.meaning import RELATED, Meaning
 from prov_memory.semantic.embedder import Matrix
+from prov_memory.storage import vectors
 from prov_memory.storage.tables import Tables
 
 _BLOCK = 1_024
@@ -70,13 +71,17 @@ class MemoryShelves:
 
     def last_seqs(self, tables: Tables, scopes: list[str]) -> dict[str, int]:
         """See `Shelves.last_seqs`."""
-        wanted = {scope: self._shelves.get(scope) or _Shelf() for scope in scopes}
+        wanted = {scope: self._shelf(tables, scope) for scope in scopes}
         others = [(scope, shelf) for scope, shelf in self._shelves.items() if scope not in wanted]
         held = sum(len(shelf.places) for _, shelf in others)
         while held > _CACHED_ROWS:
             held -= len(others.pop(0)[1].places)
         self._shelves = dict(others) | wanted
         return {scope: shelf.last_seq for scope, shelf in wanted.items()}
+
+    def _shelf(self, tables: Tables, scope: str) -> _Shelf:
+        shelf = self._shelves.get(scope)
+        return shelf if shelf and vectors.are_all(tables, scope, shelf.last_seq, len(shelf.places)) else _Shelf()
 
     def add(self, scope: str, seqs: list[int], places: list[int], matrix: Matrix) -> None:
         """See `Shelves.add`."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from prov_memory.model.records import Statement
 from prov_memory.storage.records import ENTRY, RecordTables
+from prov_memory.storage.search import SearchTables
 
 _MODELS = 2
 """How many models keep their vectors, so that processes with the old and the new one do not undo each other's work."""
@@ -28,6 +29,12 @@ def after(tables: RecordTables, model: int, scope: str, seq: int, limit: int) ->
     query = """SELECT c.seq, place, vector FROM claims c LEFT JOIN vectors v ON v.seq = c.seq AND model = ?
         WHERE scope = ? AND c.seq > ? AND NOT erased ORDER BY c.seq LIMIT ?"""
     return tables.db.execute(query, (model, scope, seq, limit)).fetchall()
+
+
+def are_all(tables: SearchTables, scope: str, seq: int, count: int) -> bool:
+    """Whether a scope has `count` claims up to a place. A held record that is accepted later becomes one behind it."""
+    query = "SELECT count(*) FROM claims WHERE scope = ? AND seq > ? AND NOT erased"
+    return count + int(tables.db.execute(query, (scope, seq)).fetchone()[0]) == tables.totals([scope])[0]
 
 
 def statement(tables: RecordTables, seq: int) -> Statement:

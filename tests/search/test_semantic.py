@@ -146,3 +146,16 @@ def test_the_real_model_from_the_hub_and_from_a_folder_is_one_model(hub, monkeyp
     monkeypatch.setenv("PROV_MEMORY_SEMANTIC", "model")
     with Memory("store") as memory:
         assert [claim.text for claim in memory.recall("database")] == ["We use PostgreSQL."] and vectors("store") == 2
+
+
+def test_a_claim_that_is_accepted_after_later_ones_is_embedded(ledger):
+    with Memory(":memory:") as other:
+        other.remember("Maria owns a Toyota.", source="human")
+        other.export("other.trig")
+    with Memory(ledger(), semantic=Model()) as memory:
+        memory.remember("I keep bees.", source="human")
+        memory.load("other.trig")
+        memory.remember("I have a dog.", source="human")
+        assert memory.recall("car") == []
+        memory.load("other.trig", accept=True)
+        assert [claim.text for claim in memory.recall("car")] == ["Maria owns a Toyota."]
