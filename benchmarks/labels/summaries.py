@@ -68,7 +68,7 @@ def summarise(model, chains: list[dict]) -> None:
 
 
 def judge(entails: Callable[[str, str], bool], chains: list[dict]) -> None:
-    """Ask of each text whether it shows doubt. The note without its hedge shows how often the judge sees one anyway."""
+    """Ask of each text whether it shows doubt. The bare statement shows how often the judge sees some anyway."""
     doubtful = functools.cache(lambda text: entails(text, "The writer is not certain."))
     for chain in chains:
         chain["doubtful"] = [doubtful(text) for text in chain["texts"]]
@@ -129,7 +129,7 @@ def report(chains: list[dict]) -> str:
     lines = [table(["Round", *rounds], ([name, *map(measure, rounds)] for name, measure in measures.items()))]
     lines.append(f"{len(chains)} notes; intervals are clustered by the {len(HEDGES)} hedges.")
     if judged:
-        lines.append(f"The judge sees doubt in {sum(chain['doubtful_unhedged'] for chain in chains)} unhedged ones.")
+        lines.append(f"The judge sees doubt in {sum(chain['doubtful_unhedged'] for chain in chains)} bare statements.")
     return "\n\n".join(lines)
 
 
