@@ -1,10 +1,13 @@
-"""Writes the fixtures of the present format, with every type of record in them. Run it once, when a format is new.
+"""Writes fixtures with every type of record, in a folder named for the present format and version of the views.
+
+Run it once when either is new. It needs PostgreSQL's programs.
 
 python tests/formats/make_fixture.py
 """
 
 import json
 import lzma
+import subprocess
 import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
@@ -13,9 +16,14 @@ from pathlib import Path
 
 from prov_memory import ALL_SCOPES, Doubt, File, Horizon, Memory, Message, Ref
 from prov_memory.exchange.keys import keygen
+from prov_memory.handle.copying import copy_store
 from prov_memory.model.records import FORMAT
+from prov_memory.server import tokens
+from prov_memory.storage.schema import VIEWS_VERSION
 
 HERE = Path(__file__).parent
+PRESENT = HERE / f"{FORMAT}.{VIEWS_VERSION}"
+SCHEMA = "released"
 PERSON = {"source": "human", "reason": "I checked"}
 KEPT = """id text source kind method status subject predicate value context by agent principal scope derived_from
     support confirmed_by challenged_by doubts horizon metadata observed_at valid_from valid_until recorded_at
@@ -56,6 +64,12 @@ def fill(memory, other):
     memory.scoped("team", reads=["default"]).remember("So Sam commutes.", source="model", derived_from=berlin)
     told = memory.ingest([{"role": "user", "content": "My number is 555 0134."}], user_is_human=True).claims
     memory.erase(told, reason="asked")
+    memory.ingest([{"role": "user", "content": "Hello. Ship on Mondays."}], user_is_human=True)
+    tools = memory.tools()
+    tools.call("remember", {"text": "Releases are on Monday.", "source": "relayed", "quote": "Ship on Mondays."})
+    (memory.root / "plan.md").write_text("Use a queue.\n")
+    tools.wrote("plan.md")
+    tools.call("remember", {"text": "Use a queue.", "source": "tool", "quote": "Use a queue.", "file": "plan.md"})
     other.remember("Written elsewhere.", source="human")
     other.export(memory.root / "theirs.trig")
     memory.load(memory.root / "theirs.trig", accept=True)
@@ -79,6 +93,17 @@ def signed_export(root, clock):
         return exported(memory)
 
 
+def postgres_dump(memory):
+    """The store in PostgreSQL, as plain statements."""
+    sys.path.append(str(HERE.parent))
+    import servers
+
+    with servers.Postgres(programs := servers.postgres_programs()) as server:
+        assert copy_store(memory.path, f"{server.address}?schema={SCHEMA}", None).ok
+        dump = subprocess.check_output([programs / "pg_dump", "--inserts", "--no-owner", "-n", SCHEMA, server.address])
+    return b"".join(line for line in dump.splitlines(keepends=True) if not line.startswith((b"\\", b"--")))
+
+
 def main():
     seconds = count()
 
@@ -94,18 +119,22 @@ def main():
             seconds = count(10**6)  # past every horizon
             expected = beliefs(memory)
             memory.export(root / "export.trig")
+            secret, _ = tokens.create(memory, tokens.Grant(principal="bob", agent="reviewer", scopes=("team",)))
             memory.backup(root / "copy")
+            dump = postgres_dump(memory)
             capsule = memory.capsule().to_json()
         files = {
             "ledger.sqlite": (root / "copy" / "ledger.sqlite").read_bytes(),
+            "postgres.sql": dump,
+            "token.txt": secret.encode(),
             "export.trig": (root / "export.trig").read_bytes(),
             "signed.trig": signed_export(root, clock),
             "capsule.json": capsule.encode(),
             "beliefs.json": json.dumps(expected, indent=1).encode(),
         }
-    (HERE / str(FORMAT)).mkdir()
+    PRESENT.mkdir()
     for name, content in files.items():
-        (HERE / str(FORMAT) / f"{name}.xz").write_bytes(lzma.compress(content))
+        (PRESENT / f"{name}.xz").write_bytes(lzma.compress(content))
 
 
 if __name__ == "__main__":

@@ -5,17 +5,21 @@ import lzma
 from pathlib import Path
 
 import pytest
-from make_fixture import HERE, beliefs
+from make_fixture import HERE, PRESENT, SCHEMA, beliefs
 
 from prov_memory import ALL_SCOPES, Memory
-from prov_memory.model.records import FORMAT
 from prov_memory.rdf.layouts import LAYOUTS
+from prov_memory.server import tokens
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+def versions_with(name):
+    return sorted(file.parent.name for file in HERE.glob(f"*/{name}.xz"))
+
+
+@pytest.fixture(params=versions_with("beliefs.json"))
 def expected(request):
     """Unpacks a format's files into the test's folder, and gives what they must read as."""
-    for packed in (HERE / str(request.param)).iterdir():
+    for packed in (HERE / request.param).iterdir():
         Path(packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
     return json.loads(Path("beliefs.json").read_text())
 
@@ -25,7 +29,24 @@ def as_json(memory):
 
 
 def test_a_store_opens_whole_and_takes_writes(expected):
-    with Memory(".", reads=ALL_SCOPES) as memory:
+    opens_whole_and_takes_writes(".", expected)
+
+
+@pytest.mark.parametrize("expected", versions_with("postgres.sql"), indirect=True)
+def test_so_does_one_in_postgres(expected, postgres):
+    with postgres.connect() as db:
+        db.execute(f"DROP SCHEMA IF EXISTS {SCHEMA} CASCADE; {Path('postgres.sql').read_text()}")
+    opens_whole_and_takes_writes(f"{postgres.address}?schema={SCHEMA}", expected)
+
+
+@pytest.mark.parametrize("expected", versions_with("token.txt"), indirect=True)
+def test_a_token_grants_what_it_did(expected):
+    with Memory(".") as memory:
+        assert str(tokens.granted(memory, Path("token.txt").read_text())) == "reviewer for bob · scope team · read-only"
+
+
+def opens_whole_and_takes_writes(place, expected):
+    with Memory(place, reads=ALL_SCOPES) as memory:
         assert as_json(memory) == expected and memory.verify().ok
         memory.sync(rebuild=True)
         assert as_json(memory) == expected
@@ -54,5 +75,5 @@ def test_a_capsule_resumes(expected):
 
 
 def test_the_present_format_has_every_type_of_record():
-    export = "".join(lzma.decompress(each.read_bytes()).decode() for each in (HERE / str(FORMAT)).glob("*.trig.xz"))
+    export = "".join(lzma.decompress(each.read_bytes()).decode() for each in PRESENT.glob("*.trig.xz"))
     assert [each.classes[0] for each in LAYOUTS.values() if f"hasNanopubType {each.classes[0]} " not in export] == []

@@ -71,7 +71,7 @@ def test_a_store_goes_there_and_back_with_all_that_it_had(url, clock):
 
 def test_a_store_of_the_first_format_can_be_copied(url):
     Path("old").mkdir()
-    kept = Path(__file__).parents[1] / "formats" / "1" / "ledger.sqlite.xz"
+    kept = Path(__file__).parents[1] / "formats" / "1.1" / "ledger.sqlite.xz"
     Path("old", "ledger.sqlite").write_bytes(lzma.decompress(kept.read_bytes()))
     assert copy("old", url).ok and contents(url) == contents("old")
 
