@@ -12,6 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python -m compileall -q prov_memory  # the tests start many processes, which may not be allowed to cache it
 	$(BIN)/pytest -n auto
 
 # The peers get an environment of their own. LOCOMO is the path of LoCoMo's JSON.
