@@ -50,6 +50,14 @@ def test_each_missing_extra_names_its_install_command(python):
         assert not line or len(done.stderr.splitlines()) == 1
 
 
+def test_the_server_names_its_extra_when_only_mcp_is_missing():
+    pytest.importorskip("fastapi", reason="needs the server extra")
+    program = "import sys; sys.modules['mcp'] = None; from prov_memory.__main__ import run; run()"
+    line = [sys.executable, "-c", program, "serve", "--port", "0"]
+    (said,) = subprocess.run(line, capture_output=True, text=True, check=False).stderr.splitlines()
+    assert "pip install '.[server]'" in said
+
+
 def test_the_core_needs_none(python):
     assert re.search(r"^Start:$", python("-m", "prov_memory", "--help").stdout, re.MULTILINE)
     assert "DEFEATED" in python("-m", "prov_memory", "demo").stdout

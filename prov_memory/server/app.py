@@ -17,6 +17,7 @@ from prov_memory.model.text import quoted
 from prov_memory.recall.queries import seconds
 
 with needing("server", "the HTTP server"):
+    import mcp  # noqa: F401 (FastAPI is often there without it)
     import uvicorn
     from fastapi import FastAPI, Request, Response
     from fastapi.exceptions import RequestValidationError
