@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from prov_memory.errors import InvalidInputError, ProvMemoryError
 from prov_memory.model.text import clipped, one_line, quoted
+from prov_memory.recall.queries import seconds
 
 _PATH = "/chat/completions"
 
@@ -24,6 +25,7 @@ class ChatEndpoint:
             raise InvalidInputError(f"an endpoint needs the name of a model, not {quoted(self.model)}")
         if self.api_key is not None and not (isinstance(self.api_key, str) and self.api_key.strip().isprintable()):
             raise InvalidInputError("an endpoint's api_key must be one line of text")
+        seconds(self.timeout_s)
 
     def __call__(self, prompt: str) -> str:
         """The model's answer at temperature 0. Raises `ProvMemoryError` if the server gives none."""
@@ -31,8 +33,9 @@ class ChatEndpoint:
 
         key = (self.api_key or "").strip()
         request = {"model": self.model, "messages": [{"role": "user", "content": prompt}], "temperature": 0}
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
-            with httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=self.timeout_s) as web:
+            with httpx.Client(headers=headers, timeout=self.timeout_s and seconds(self.timeout_s)) as web:
                 url = self.url.rstrip("/").removesuffix(_PATH) + _PATH
                 response = web.post(url, json=request)
                 if response.status_code == httpx.codes.BAD_REQUEST and "temperature" in response.text:

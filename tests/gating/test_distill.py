@@ -126,6 +126,17 @@ def test_the_command_line_asks_an_endpoint(endpoint, monkeypatch):
     assert requests[0][:2] == ("/v1/chat/completions", "Bearer sesame")
 
 
+@pytest.mark.parametrize("timeout_s", ["30", 0, -1, True, float("nan")])
+def test_an_endpoint_refuses_a_timeout_that_is_no_time(timeout_s):
+    with pytest.raises(InvalidInputError, match="timeout_s must be"):
+        ChatEndpoint("http://127.0.0.1:1", "small", timeout_s=timeout_s)
+
+
+def test_an_endpoint_can_wait_without_end(endpoint):
+    with pytest.raises(ProvMemoryError, match="answered 401"):
+        ChatEndpoint(endpoint[0], "large", api_key="sesame", timeout_s=float("inf"))("Hello.")
+
+
 def test_a_refusing_endpoint_writes_nothing_and_never_shows_the_key(memory, turns, endpoint):
     llm = ChatEndpoint(endpoint[0], "large", api_key="sesame")
     with pytest.raises(ProvMemoryError, match="answered 401") as raised:
