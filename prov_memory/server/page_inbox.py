@@ -8,7 +8,9 @@ from fastapi import APIRouter, Response
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import Status
 from prov_memory.model.gate import OWNER
+from prov_memory.model.text import inline
 from prov_memory.recall import queries, relations
+from prov_memory.recall.suggestions import suggestions
 from prov_memory.server import calls
 from prov_memory.server.access import Caller
 from prov_memory.server.page_lists import PAGE, cut
@@ -41,8 +43,12 @@ def conflicts(memory: Viewer, cursor: str | None = None) -> Response:
 
 @router.get("/suggested")
 def suggested(memory: Viewer, cursor: str | None = None) -> Response:
-    """A page of the pairs whose words seem to differ."""
-    pairs = [each for each in memory.conflicts(suggest=True) if each.suggested]
+    """A page of the pairs whose words seem to differ, each with the difference."""
+    with memory._session.reading() as reader:
+        pairs = [
+            {"difference": inline(difference), "claims": [reader.claim(older), reader.claim(newer)]}
+            for older, newer, difference in suggestions(reader)
+        ]
     return as_json(cut(pairs, cursor) | {"total": f"{len(pairs):,}"})
 
 

@@ -195,6 +195,7 @@ def test_a_possible_conflict_is_settled_by_retracting_one_side(visit, served, cl
     served.remember("The API listens on port 8080.", source="human")
     wrong = served.remember("The API listens on port 9090.", source="model")
     tray = region(visit(client, "inbox"), "Possible conflicts")
+    expect(tray.locator("h3")).to_have_text("These seem to differ (8080 or 9090).")
     expect(tray.locator(".status")).to_have_text(["active", "active"])
     expect(button(tray, "Keep this one")).to_have_count(0)
     button(card(tray, "9090"), "Retract").click()

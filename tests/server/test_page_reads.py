@@ -64,6 +64,12 @@ def test_every_answer_is_cut_short(served, client, monkeypatch):
     assert len(answer["rows"]) == 200 < answer["total"]
 
 
+def test_a_suggestion_comes_with_its_difference(served, client):
+    notes = served.remember_many({"text": f"The admin port is {port}.", "source": "human"} for port in (8080, 9090))
+    (pair,) = client.get("/page/inbox/suggested").json()["items"]
+    assert (pair["difference"], [claim["id"] for claim in pair["claims"]]) == ("8080 or 9090", [n.id for n in notes])
+
+
 def test_every_form_of_query_has_an_answer(served, client):
     def answer(query, **more):
         return json.loads(client.post("/page/sparql", json=asked(query) | more).text, parse_constant=pytest.fail)

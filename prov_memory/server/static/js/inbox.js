@@ -34,7 +34,7 @@ const TRAYS = {
     title: "Possible conflicts",
     lead: "By their words alone, these seem to differ. No status has changed. Retract or correct one, or confirm both.",
     empty: "No wording looks contradictory.",
-    draw: (pair) => sides(pair, pair.question.split(" Which is right")[0], (claim) => actions(claim)),
+    draw: (pair) => sides(pair, `These seem to differ (${pair.difference}).`, (claim) => actions(claim)),
   },
 };
 
