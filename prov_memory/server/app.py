@@ -26,7 +26,7 @@ with needing("server", "the HTTP server"):
     from starlette.requests import ClientDisconnect
     from starlette.routing import Route
 
-from prov_memory.server import api, linked_data, manual, mcp_http, page, schemas, sparql, tokens
+from prov_memory.server import api, api_sparql, linked_data, manual, mcp_http, page, schemas, sparql, tokens
 from prov_memory.server.access import Served
 from prov_memory.server.guard import Guard, host_name, is_loopback
 from prov_memory.server.replies import failure, refusal
@@ -92,7 +92,7 @@ def create_app(
     for kind in (ProvMemoryError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, failure)
     app.add_exception_handler(RequestValidationError, _invalid)
-    for router in (api.router, sparql.router, linked_data.router, manual.router):
+    for router in (api.router, sparql.router, api_sparql.router, linked_data.router, manual.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", tools))
     app.include_router(page.router)

@@ -1,6 +1,5 @@
-"""The read-only SPARQL 1.1 Protocol endpoint, and `sparql` of the JSON API."""
+"""The read-only SPARQL 1.1 Protocol endpoint."""
 
-import json
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -9,15 +8,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.datastructures import ImmutableMultiDict
 
 from prov_memory.errors import InvalidInputError
-from prov_memory.model.draft import known_keys
 from prov_memory.model.text import quoted
 from prov_memory.rdf import iris, results
 from prov_memory.rdf.terms import Triple
-from prov_memory.recall import queries
 from prov_memory.server.access import Caller, Scoped
-from prov_memory.server.api import json_body
 from prov_memory.server.media import content_type, document, negotiated
-from prov_memory.server.replies import as_json
 from prov_memory.storage.graph import Answer, Dataset
 
 _FORM, _QUERY, _UPDATE = "application/x-www-form-urlencoded", "application/sparql-query", "application/sparql-update"
@@ -28,7 +23,6 @@ _RESULT_FORMATS = (
     *(f"SPARQL_Results_{name}" for name in ("JSON", "XML", "CSV", "TSV")),
     *("Turtle", "N-Triples", "JSON-LD", "RDF_XML"),
 )
-_KEYWORDS = {"query_or_name": {"type": "string"}, "bindings": {"type": "object"}, "timeout_s": {"type": "number"}}
 
 Parameters = ImmutableMultiDict[str, str]
 
@@ -79,35 +73,6 @@ async def query_by_post(request: Request, memory: Scoped) -> Response:
 def other_method() -> Response:
     """The router would name only the first of the methods that are allowed."""
     raise HTTPException(405, _READ_ONLY, {"Allow": "GET, HEAD, POST"})
-
-
-@router.post(
-    "/api/sparql",
-    summary="Run SPARQL, or a shipped query by name, with bindings.",
-    openapi_extra={
-        "requestBody": {
-            "content": {
-                "application/json": {
-                    "schema": {"type": "object", "properties": _KEYWORDS, "required": ["query_or_name"]}
-                }
-            }
-        }
-    },
-)
-async def sparql(request: Request, memory: Scoped) -> Response:
-    """SELECT gives rows of plain values, ASK true or false, and CONSTRUCT and DESCRIBE JSON-LD."""
-    given = await json_body(request)
-    known_keys(given, _KEYWORDS, "an argument of sparql")
-
-    def work(seconds: float) -> Response:
-        answer = memory._session.query(given.get("query_or_name", ""), given.get("bindings"), seconds=seconds)
-        if isinstance(answer, list):
-            return Response(results.written(answer, "jsonld"), media_type="application/json")
-        if isinstance(answer, bool):
-            return as_json(answer)
-        return as_json(json.loads(json.dumps(queries.result(answer).to_dict()), parse_constant=str))  # JSON has no NaN
-
-    return await memory.runner.queued(work, given.get("timeout_s"))
 
 
 async def _protocol(request: Request, memory: Caller, given: Parameters) -> Response:

@@ -112,7 +112,7 @@ def test_a_shipped_query_takes_bindings(process, http):
     _, fact, guess = process
     assert "why" in [each["name"] for each in http.get("/api/queries").json()["items"]]
     assert fact.iri in http.post("/api/sparql", json={"query_or_name": "why", "bindings": {"claim": guess.id}}).text
-    assert http.post("/api/sparql", json={"query_or_name": "ASK {}"}).json() is True
+    assert http.post("/api/sparql", json={"query_or_name": "ASK {}"}).json() == {"boolean": True}
 
 
 @pytest.mark.parametrize(("extension", "syntax"), [("", "trig"), (".nq", "nquads"), (".jsonld", "json-ld")])
