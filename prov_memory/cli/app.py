@@ -23,7 +23,7 @@ COMMANDS = {
         "remember": "writes",
         "remember-many": "writes",
         "ingest": "writes",
-        "distill": "agents",
+        "distill": "writes",
     },
     "Read": {
         "recall": "reads",
@@ -59,12 +59,12 @@ COMMANDS = {
     },
     "Agents": {
         "install": "install",
-        "mcp": "agents",
+        "mcp": "mcp",
         "hook": "hook",
     },
     "Serve": {
         "serve": "serve",
-        "token": "serve",
+        "token": "tokens",
     },
     "Maintain": {
         "check": "checks",

@@ -1,4 +1,4 @@
-"""The HTTP server, and its tokens."""
+"""The command that runs the HTTP server."""
 
 import os
 import threading
@@ -10,13 +10,8 @@ import click
 
 from prov_memory.cli import output
 from prov_memory.cli.command import command
-from prov_memory.cli.options import one_of
+from prov_memory.cli.options import group, option
 from prov_memory.cli.run import Run
-from prov_memory.errors import InvalidInputError
-from prov_memory.model.draft import name
-from prov_memory.model.enums import Source, member
-from prov_memory.model.times import optional_instant
-from prov_memory.server import tokens
 
 
 @contextmanager
@@ -30,12 +25,14 @@ def until_interrupted() -> Iterator[None]:
 
 
 @command("serve", "--all-scopes serve --port 0", "serve --public-host memory.example.org")
-@click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Default: 127.0.0.1.")
-@click.option("--port", metavar="N", type=int, default=7768, help="0 picks a free one. Default: 7768.")
+@group(
+    option("--host", "ADDRESS", "Where to listen. Default: 127.0.0.1."),
+    option("--port", "N", "0 picks a free one. Default: 7768.", type=int),
+    option("--public-host", "NAME", "A name that it is reached by.", name="public_hosts", multiple=True),
+    option("--timeout-s", "SECONDS", "End a query after this. Default: 30.", type=float),
+)
 @click.option("--require-token", is_flag=True, help="Need a token on loopback too, as on a shared machine.")
-@click.option("--public-host", metavar="NAME", multiple=True, help="A name that it is reached by. Repeatable.")
-@click.option("--timeout-s", metavar="SECONDS", type=float, default=30.0, help="End a query after this. Default: 30.")
-def serve(run: Run, public_host: tuple[str, ...], **options: Any) -> None:
+def serve(run: Run, **options: Any) -> None:
     """Serve the review page, a JSON API, a SPARQL endpoint and MCP over HTTP.
 
     On loopback, any program on this machine can use it without a token, as the options before `serve` say.
@@ -47,59 +44,4 @@ def serve(run: Run, public_host: tuple[str, ...], **options: Any) -> None:
         run.show(output.Said(f"Serving on {address}", {"address": address}))
 
     with until_interrupted(), run.memory as memory:
-        app.serve(memory, public_hosts=public_host, ready=ready, **options)
-
-
-@command(
-    "token create --scope team/api --principal alice --agent coder --source model --source tool",
-    "token list",
-    "token revoke 3f9a2c41d07b",
-    empty="No tokens.",
-)
-@click.argument("action", metavar="create|list|revoke", type=click.Choice(["create", "list", "revoke"]))
-@click.argument("id", metavar="[ID]", required=False)
-@click.option("--scope", "scopes", metavar="NAME", multiple=True, help="A scope that it may write to. Repeatable.")
-@click.option("--reads", metavar="NAME", multiple=True, help="Another scope that it reads. Repeatable.")
-@click.option("--all-scopes", is_flag=True, help="It may use every scope, and sees all evidence in full.")
-@click.option("--principal", metavar="NAME", help="The account that it acts for.")
-@click.option("--agent", metavar="NAME", help="Who writes with it.")
-@click.option(
-    "--source", "classes", metavar="CLASS", multiple=True, help=f"A class that it may write: {one_of(Source)}."
-)
-@click.option("--any-author", is_flag=True, help="It may name somebody else with by.")
-@click.option("--files", is_flag=True, help="It may cite, and so read, the root's files and the allowed commands.")
-@click.option("--erase", is_flag=True, help="It may erase in its scopes.")
-@click.option("--expires", metavar="TIME", help="When it stops working. Default: never.")
-def token(run: Run, action: str, id: str | None, **grant: Any) -> object:
-    """Create, list or revoke the server's bearer tokens.
-
-    A token is printed once, and only its hash is kept. Without --source, which is repeatable, it can only read.
-    Its scope, principal and agent default to the options before `token`.
-    """
-    if (id is None) == (action == "revoke"):
-        raise click.UsageError("revoke takes the id of one token, and create and list take none")
-    if action == "create":
-        return _created(run, **grant)
-    if any(grant.values()):
-        raise click.UsageError(f"{action} takes no option but --json")
-    if id is None:
-        return tokens.listed(run.memory)
-    revoked = tokens.revoke(run.memory, id)
-    return output.Said(f"Revoked {revoked}.", {"revoked": revoked})
-
-
-def _created(run: Run, *, expires: str | None, classes: tuple[str, ...], **given: Any) -> output.Said:
-    memory, settings, until = run.memory, run.settings, optional_instant(expires, "--expires")
-    if until and until <= memory._session.store.now():
-        raise InvalidInputError("--expires has passed already; give a time in the future")
-    given |= {
-        "principal": memory.principal if given["principal"] is None else name(given["principal"], "principal"),
-        "agent": memory.agent if given["agent"] is None else name(given["agent"], "agent"),
-        "scopes": tuple(dict.fromkeys(name(each, "scope") for each in given["scopes"] or [memory.scope])),
-        "reads": tuple(dict.fromkeys(name(each, "scope") for each in (*given["reads"], *settings.reads))),
-        "all_scopes": given["all_scopes"] or (settings.all_scopes and not given["scopes"]),
-        "classes": tuple(dict.fromkeys(member(Source, each, "source") for each in classes)),
-    }
-    secret, made = tokens.create(memory, tokens.Grant(**given), until)
-    run.note(f"{made}. Keep the token now: it is not shown again.")
-    return output.Said(secret, {"token": secret, **made.to_dict()})
+        app.serve(memory, ready=ready, **options)

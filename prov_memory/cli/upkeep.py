@@ -15,9 +15,6 @@ from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import counted, one_line
 
 _A_DAY = 86_400
-_format = click.option(
-    "--format", metavar="NAME", help="trig, nquads, jsonld or trix. Default: from the file's extension."
-)
 
 
 @command("init", "init --base https://example.org/memory/")
@@ -39,7 +36,7 @@ def init(run: Run, base: str | None) -> object:
 
 @command("--store restored load memory.trig", "load theirs.trig --accept", "load papers.nq.gz --source relayed")
 @click.argument("file")
-@_format
+@click.option("--format", metavar="NAME", help="trig, nquads, jsonld or trix. Default: from the file's extension.")
 @click.option("--source", metavar="CLASS", help="Make a claim of this class of each foreign nanopublication.")
 @click.option("--accept", is_flag=True, help="Let another store's records, and any key's retractions, take effect.")
 def load(run: Run, file: str, **keywords: Any) -> object:

@@ -1,5 +1,6 @@
 """The commands that add claims."""
 
+import os
 from typing import Any
 
 import click
@@ -8,6 +9,9 @@ from prov_memory.cli import inputs, options
 from prov_memory.cli.claim_json import read_claims
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
+from prov_memory.errors import InvalidInputError
+from prov_memory.gating.endpoint import ChatEndpoint
+from prov_memory.model.enums import LIVE, Kind
 
 
 @command(
@@ -69,3 +73,27 @@ def ingest(run: Run, file: str, **keywords: Any) -> object:
     return run.creating(
         lambda memory: memory.ingest(piped.rewound() if piped else file, progress=run.progress, **keywords)
     )
+
+
+@command(
+    "distill --conversation chat-1 --url http://localhost:11434/v1 --model llama3.2",
+    "distill RAk3f9a2Qx_d RAp81xq0Lm4e --url http://localhost:8080/v1 --model local",
+)
+@click.argument("claims", metavar="[CLAIM]...", nargs=-1)
+@click.option("--conversation", metavar="NAME", help="Take the utterances of this conversation.")
+@click.option("--url", metavar="URL", required=True, help="The base of an OpenAI-compatible API.")
+@click.option("--model", metavar="NAME", required=True, help="The model to ask.")
+def distill(run: Run, claims: tuple[str, ...], conversation: str | None, **endpoint: Any) -> object:
+    """Have a model turn captured turns into short typed notes.
+
+    The turns are sent to that API, with the key in $PROV_MEMORY_LLM_KEY if it is set.
+    """
+    if not claims and conversation is None:
+        raise InvalidInputError("say which turns to distil: give their ids, or --conversation")
+    llm = ChatEndpoint(**endpoint, api_key=os.environ.get("PROV_MEMORY_LLM_KEY"))
+    turns = (
+        list(run.memory.claims(status=LIVE, conversation=conversation, kinds=Kind.UTTERANCE)) if conversation else []
+    )
+    if not claims and not turns:
+        raise InvalidInputError("that conversation has no live utterance in this scope; check its name")
+    return run.memory.distill([*claims, *turns], llm=llm, progress=run.progress)

@@ -108,9 +108,9 @@ def serve(
     require_token: bool = False,
     public_hosts: Iterable[str] = (),
     timeout_s: float = QUERY_SECONDS,
-    ready: Callable[[str], object] | None = None,
+    ready: Callable[[str], object],
 ) -> None:
-    """Serve until interrupted. Port 0 picks a free one. `ready` is given the address, which by default is printed.
+    """Serve until interrupted. Port 0 picks a free one. `ready` is given the address.
 
     Off loopback every request needs a token, and the server does not start if the store has none.
     """
@@ -130,8 +130,7 @@ def serve(
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     with _listening(host, port) as listener:
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        ready(address) if ready else print(f"Serving on {address}", flush=True)
+        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         _Server(config).run([listener])
 
 
