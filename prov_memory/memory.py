@@ -5,9 +5,10 @@ from typing import Any, Unpack
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.handle.base import Handle
-from prov_memory.handle.bulk import Bulk
 from prov_memory.handle.checks import Checks
+from prov_memory.handle.exports import Exports
 from prov_memory.handle.handover import Handover
+from prov_memory.handle.imports import Imports
 from prov_memory.handle.models import Models
 from prov_memory.handle.upkeep import Upkeep
 from prov_memory.handle.verbs import Verbs
@@ -20,7 +21,7 @@ from prov_memory.model.text import quoted
 from prov_memory.writing.remember import prepare, remember
 
 
-class Memory(Handle, Verbs, Checks, Handover, Models, Bulk, Upkeep):
+class Memory(Handle, Verbs, Checks, Handover, Models, Imports, Exports, Upkeep):
     """A handle on a store. It writes to `scope`, and reads that scope and those in `reads`. Safe across threads.
 
     `path` is a folder, `":memory:"` or a PostgreSQL URL. By default it is `$PROV_MEMORY_STORE`, else the nearest
