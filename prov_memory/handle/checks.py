@@ -36,7 +36,7 @@ class Checks:
 
     def disallow(self, *, command: Sequence[str] | str | None = None, host: str | None = None) -> Allowed:
         """Undo an `allow` with the same arguments, and give what is still allowed."""
-        self._session.store.permissions.revoke(command=command, host=host)
+        self._session.store.permissions.disallow(command=command, host=host)
         return self.allowed()
 
     def allowed(self) -> Allowed:

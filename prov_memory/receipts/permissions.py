@@ -42,8 +42,8 @@ class Permissions:
         """
         self._update(frozenset.union, _named(command, host))
 
-    def revoke(self, *, command: Sequence[str] | str | None = None, host: str | None = None) -> None:
-        """Undo an `allow` with the same arguments. Revoking what was not allowed changes nothing."""
+    def disallow(self, *, command: Sequence[str] | str | None = None, host: str | None = None) -> None:
+        """Undo an `allow` with the same arguments. For what was not allowed, it changes nothing."""
         self._update(frozenset.difference, _named(command, host))
 
     def commands(self) -> tuple[str, ...]:

@@ -16,8 +16,6 @@ from prov_memory.receipts.probe_costly import probe_command, probe_url
 from prov_memory.receipts.probe_local import probe_commit, probe_directory, probe_file
 from prov_memory.receipts.unseen import UnseenError
 
-__all__ = ["QUICK", "Finding", "Target", "probe", "source_of"]
-
 QUICK = LOCAL - {EvidenceType.COMMIT}
 """What a recall has time for: a commit's receipt needs every tracked file hashed."""
 
@@ -34,14 +32,14 @@ def probe(
     root: Path,
     permissions: Permissions,
     deadline: float | None = None,
-    force: bool = False,
+    rerun: bool = False,
     file_bytes: int | None = None,
 ) -> list[Finding]:
     """Give one finding for each target, in order. Nothing in the world or in a reading makes this raise.
 
     Local targets are always checked. Costly ones are started in the order given, pages concurrently and commands one
     at a time, and are unchecked once `deadline`, a `time.monotonic()` value, has passed. A command is run only if it is
-    allowed, and then only if its declared inputs changed, it declared none, or `force` is set. A file of more than
+    allowed, and then only if its declared inputs changed, it declared none, or `rerun` is set. A file of more than
     `file_bytes` is unchecked.
     """
     findings = [NOTHING_TO_CHECK] * len(targets)
@@ -56,7 +54,7 @@ def probe(
         else:
             sources[source_of(target)].append(index)
 
-    check = _Check(Project(root), permissions, deadline, force, file_bytes)
+    check = _Check(Project(root), permissions, deadline, rerun, file_bytes)
     groups = {source: [targets[index] for index in indexes] for source, indexes in sources.items()}
     for source, found in check.all(groups):
         for index, finding in zip(sources[source], found, strict=True):
@@ -85,7 +83,7 @@ class _Check:
     project: Project
     permissions: Permissions
     deadline: float | None
-    force: bool
+    rerun: bool
     file_bytes: int | None
 
     def all(self, groups: dict[_Source, list[Target]]) -> Iterator[tuple[_Source, list[Finding]]]:
@@ -133,7 +131,7 @@ class _Check:
                 case EvidenceType.URL:
                     return probe_url(place, targets, self.permissions, self.deadline)
                 case _:
-                    return probe_command(self.project, targets, self.permissions, self.deadline, force=self.force)
+                    return probe_command(self.project, targets, self.permissions, self.deadline, rerun=self.rerun)
         except UnseenError as error:
             return [unseen(error)] * len(targets)
 

@@ -69,7 +69,7 @@ def _judge_page(page: "Page", page_hash: str, target: Target) -> Finding:
 
 
 def probe_command(
-    project: Project, targets: Sequence[Target], permissions: Permissions, deadline: float | None, *, force: bool
+    project: Project, targets: Sequence[Target], permissions: Permissions, deadline: float | None, *, rerun: bool
 ) -> list[Finding]:
     """Check the receipts of one command, running it at most once and only if it is allowed."""
 
@@ -82,7 +82,7 @@ def probe_command(
 
     hashes = [inputs_hash(each.reading.inputs, each.confined) if each.reading.inputs else None for each in targets]
     known = [_without_running(target, now) for target, now in zip(targets, hashes, strict=True)]
-    if all(known) and not force:
+    if all(known) and not rerun:
         return [finding for finding in known if finding]
     try:
         argv = _words(targets[0].reading.locator)
@@ -94,7 +94,7 @@ def probe_command(
         ran = [_noted(_judge_outcome(outcome, each.reading), now) for each, now in zip(targets, hashes, strict=True)]
     except UnseenError as error:
         ran = [unseen(error)] * len(targets)
-    return [before if before and not force else after for before, after in zip(known, ran, strict=True)]
+    return [before if before and not rerun else after for before, after in zip(known, ran, strict=True)]
 
 
 def _without_running(target: Target, inputs_hash: str | None) -> Finding | None:

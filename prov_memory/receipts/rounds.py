@@ -66,7 +66,7 @@ class Round:
         """A finding for each receipt. One that is not due stays stale or lost, but is never said to hold."""
         order = [iri for iri in self._targets if iri not in self._histories] + self._due(everything, rerun)
         targets = [self._targets[iri] for iri in order]
-        found = probe(targets, root=self._root, permissions=permissions, deadline=deadline, force=rerun)
+        found = probe(targets, root=self._root, permissions=permissions, deadline=deadline, rerun=rerun)
         findings = dict(zip(order, found, strict=True))
         for iri in self.costly:
             state = self._targets[iri].recorded

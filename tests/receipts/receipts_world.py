@@ -11,9 +11,10 @@ import msgspec
 
 from prov_memory.model.enums import ReceiptState
 from prov_memory.model.evidence import Reading
+from prov_memory.receipts.findings import Target
 from prov_memory.receipts.observe import observe
 from prov_memory.receipts.permissions import Permissions
-from prov_memory.receipts.probe import Target, probe
+from prov_memory.receipts.probe import probe
 
 HELD, STALE, LOST, UNCHECKED = ReceiptState.HELD, ReceiptState.STALE, ReceiptState.LOST, None
 NOW = datetime(2026, 3, 1, tzinfo=UTC)

@@ -37,23 +37,23 @@ def test_a_stored_command_runs_only_if_exactly_it_is_allowed(world):
     assert world.finding(seen) == (STALE, "it now exits with 1, not 0", False)
     path.write_text("one")
     assert world.state(seen) is HELD
-    world.permissions.revoke(command=["cat", "src/a.txt"])
-    assert world.state(seen, force=True) is UNCHECKED
+    world.permissions.disallow(command=["cat", "src/a.txt"])
+    assert world.state(seen, rerun=True) is UNCHECKED
 
 
 def test_it_runs_again_only_when_its_inputs_changed(world):
     world.write("src/a.txt", "one")
     seen = world.cite(Command(COUNTED, inputs=["src"]))
     world.write("src/__pycache__/a.pyc", "")
-    assert (world.state(seen), world.state(seen, force=True), runs(world)) == (HELD, HELD, 1)
+    assert (world.state(seen), world.state(seen, rerun=True), runs(world)) == (HELD, HELD, 1)
     world.permissions.allow(command=COUNTED)
     assert (world.state(seen), runs(world)) == (HELD, 1)
-    assert (world.state(seen, force=True), runs(world)) == (HELD, 2)
+    assert (world.state(seen, rerun=True), runs(world)) == (HELD, 2)
     world.write("src/deep/b.txt", "")
     assert (world.states(seen, seen), runs(world)) == ([HELD, HELD], 3)
     world.write("src/a.txt", "two")
     assert (world.state(seen), runs(world)) == (STALE, 4)
-    world.permissions.revoke(command=COUNTED)
+    world.permissions.disallow(command=COUNTED)
     assert (world.state(seen), runs(world)) == (UNCHECKED, 4)
 
 

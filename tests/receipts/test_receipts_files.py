@@ -298,7 +298,8 @@ import sys, datetime, pathlib
 from prov_memory.model.evidence import File
 before = set(sys.modules)
 from prov_memory.receipts.observe import observe
-from prov_memory.receipts.probe import Target, probe
+from prov_memory.receipts.findings import Target
+from prov_memory.receipts.probe import probe
 context = dict(root=pathlib.Path("project"), permissions=None)
 seen = [observe(File("app.py", lines=n), confined=False, now=None, **context) for n in (1, 3, 4, 6)]
 opened = []

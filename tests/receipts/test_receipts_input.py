@@ -20,7 +20,7 @@ from prov_memory.model.evidence import (
     Url,
 )
 from prov_memory.model.text import fingerprint, storable
-from prov_memory.receipts.probe import Target
+from prov_memory.receipts.findings import Target
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def test_permissions_are_private_kept_per_store_and_read_afresh():
     assert (reader.commands(), reader.hosts()) == (("pytest -k 'a b'",), ("example.org",))
     assert Permissions("two").commands() == ()
     assert [stat.S_IMODE(path.stat().st_mode) for path in saved()] == [0o600]
-    Permissions("one").revoke(command=["pytest", "-k", "a b"], host="never.example")
+    Permissions("one").disallow(command=["pytest", "-k", "a b"], host="never.example")
     assert (reader.commands(), reader.hosts()) == ((), ("example.org",))
 
 
