@@ -7,6 +7,7 @@ import click
 from prov_memory.cli import inputs
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
+from prov_memory.handover.unpacking import never_a_path
 
 
 @command('summarize "CI is probably failing on the timeout." RAk3f9a2Qx_d RAp81xq0Lm4e --strict')
@@ -40,5 +41,5 @@ def resume(run: Run, file: str) -> object:
 
     FILE holds a capsule's JSON or free text, or is - for standard input.
     """
-    text = inputs.text_of(file) + "\n"  # so that it is never taken for the name of another file
+    text = never_a_path(inputs.text_of(file))
     return run.creating(lambda memory: memory.resume(text))

@@ -10,8 +10,6 @@ from prov_memory.model.result import Listing, Result
 from prov_memory.model.text import counted
 from prov_memory.model.times import short
 
-_SHOWN = 10
-
 
 @dataclass(frozen=True, kw_only=True)
 class PruneReport(Result):
@@ -36,8 +34,7 @@ class PruneReport(Result):
         did = f"{'This would prune' if self.dry_run else 'Pruned'} {what}" if self.pruned else "Nothing to prune"
         lines = [f"{did} up to {short(self.cutoff)}."]
         if self.dry_run:
-            lines += listed(Listing(self.pruned[:_SHOWN]))
-            lines += [f"  and {len(self.pruned) - _SHOWN:,} more"] if len(self.pruned) > _SHOWN else []
+            lines += listed(self.pruned)
         elif not self.bytes_gone:
             lines.append(fate_of_bytes(False))
         if self.kept:

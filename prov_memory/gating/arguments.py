@@ -15,6 +15,8 @@ def _about(description: str) -> Meta:
     return Meta(description=description)
 
 
+NoteKind = Literal["fact", "direction", "commitment", "decision", "observation", "hypothesis"]
+"""The kinds that a model may ask for. Only a capture is an utterance."""
 Id = Annotated[str, _about("A claim's id: the last part of its label, such as RAk3f9a2Qx_d.")]
 Reason = Annotated[str, _about("Why, for the claim's history.")]
 Class = Annotated[
@@ -42,7 +44,7 @@ class Remember(_Grounded, kw_only=True):
 
     text: Annotated[str, _about("One statement that stands alone. Keep its hedges, such as 'probably'.")]
     kind: Annotated[
-        Literal["fact", "direction", "commitment", "decision", "observation", "hypothesis"] | None,
+        NoteKind | None,
         _about("A direction is a person's standing instruction. Default: by the source."),
     ] = None
     subject: Annotated[str | None, _about("Who or what it is about.")] = None

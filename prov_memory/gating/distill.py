@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from prov_memory.belief.node import Node
 from prov_memory.errors import InvalidInputError, NotFoundError
 from prov_memory.gating import backing
+from prov_memory.gating.arguments import NoteKind
 from prov_memory.gating.classing import paraphrase
 from prov_memory.gating.granted import Granted
 from prov_memory.gating.repeats import refuse_taken_back
@@ -52,7 +53,7 @@ class _Note(msgspec.Struct, kw_only=True):
     turn: int
     quote: str
     text: str
-    kind: Literal["fact", "direction", "commitment", "decision", "observation", "hypothesis"] = "fact"
+    kind: NoteKind = "fact"
     owner: str | None = None
     due: str | None = None
 

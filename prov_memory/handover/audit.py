@@ -40,10 +40,7 @@ def audit(reader: Reader, selection: Selection) -> Audit:
 
 
 def _nodes(reader: Reader, selection: Selection) -> Iterator[Node]:
-    kept, place = replace(selection, statuses=frozenset(Status) - {Status.ERASED}), 0
-    while nodes := search.page(reader, kept, place):
-        yield from nodes
-        place = reader.tables.seq(nodes[-1].iri) or 0
+    return search.matching(reader, replace(selection, statuses=frozenset(Status) - {Status.ERASED}))
 
 
 def _no_horizon(live: list[Node], show: Callable[[Node], Claim]) -> NoHorizon:

@@ -57,6 +57,11 @@ def unpack(given: object) -> Unpacked:
     return Unpacked(_entries(given, "claims"), _entries(given, "premises"), [], unsealed_ended(given.get("ended")))
 
 
+def never_a_path(text: str) -> str:
+    """A hand-over's text in a form that `unpack` cannot take for the name of a file."""
+    return text + "\n"
+
+
 def _names_a_file(text: str) -> bool:
     if len(text) > _LONGEST_PATH or "\n" in text or text.startswith("{"):
         return False

@@ -36,6 +36,11 @@ def many_claims(items: Iterable[object]) -> list[dict[str, Any]]:
     return claims
 
 
+def evidence_class(kind: EvidenceType) -> Any:
+    """The class that a `type` in JSON stands for."""
+    return getattr(evidence, kind.title().replace("_", ""))
+
+
 def _listed(given: object) -> list[object]:
     return given if isinstance(given, list) else [given]
 
@@ -43,7 +48,7 @@ def _listed(given: object) -> list[object]:
 def _evidence(given: object) -> object:
     keywords = dict(required_fields(given, "a piece of evidence"))
     kind = member(EvidenceType, keywords.pop("type", None), "evidence type")
-    return _built(getattr(evidence, kind.title().replace("_", "")), keywords, f"{kind} evidence")
+    return _built(evidence_class(kind), keywords, f"{kind} evidence")
 
 
 def _built(cls: Any, given: object, what: str) -> object:

@@ -134,8 +134,7 @@ class ClaudeCodeReader(Reader):
         elif text.strip() or not left_out:
             channel = coding_tools.result_channel(call.tool, call.input, text)
             if isinstance(channel, Channel):
-                shown = coding_tools.files_shown(call.tool, call.input)
-                shows = call.paths([*shown, *coding_tools.files_quoted(call.tool, call.input, text)])
+                shows = call.paths(coding_tools.files_in_result(call.tool, call.input, text))
                 text = coding_tools.without_own_lines(call.tool, call.input, text)
                 yield replace(base, channel=channel, text=text, name=call.tool or None, call_id=call_id, shows=shows)
             else:

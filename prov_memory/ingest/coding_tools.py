@@ -56,7 +56,12 @@ def files_shown(tool: str, tool_input: object) -> list[str]:
     return list(dict.fromkeys(path for step in _steps(tool, tool_input) for path in step.shown()))
 
 
-def files_quoted(tool: str, tool_input: object, text: str) -> list[str]:
+def files_in_result(tool: str, tool_input: object, text: str) -> list[str]:
+    """The files whose content a call's result holds."""
+    return [*files_shown(tool, tool_input), *_files_quoted(tool, tool_input, text)]
+
+
+def _files_quoted(tool: str, tool_input: object, text: str) -> list[str]:
     """The files whose lines the result of a search or a diff seems to hold, though the call named only a folder."""
     if tool != "Grep" and not any(step.program in _SEARCHES for step in _steps(tool, tool_input)):
         return []

@@ -91,7 +91,7 @@ def _result(turn: Turn, call: Fields) -> Turn | Skipped:
     channel = coding_tools.result_channel("Bash", call, turn.text)
     if not isinstance(channel, Channel):
         return Skipped(turn.where, channel)
-    shows = (*coding_tools.files_shown("Bash", call), *coding_tools.files_quoted("Bash", call, turn.text))
+    shows = tuple(coding_tools.files_in_result("Bash", call, turn.text))
     return replace(turn, text=coding_tools.without_own_lines("Bash", call, turn.text), shows=shows)
 
 

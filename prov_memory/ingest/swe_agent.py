@@ -96,8 +96,7 @@ class SweAgentReader(Reader):
         channel = coding_tools.ECHO if verb in _EDITS else coding_tools.result_channel("Bash", call, turn.text)
         if not isinstance(channel, Channel):
             return Skipped(turn.where, channel)
-        shown = [*in_open_file, *coding_tools.files_shown("Bash", call)]
-        shown += coding_tools.files_quoted("Bash", call, turn.text)
+        shown = [*in_open_file, *coding_tools.files_in_result("Bash", call, turn.text)]
         if self._written.intersection(filter(None, map(posixpath.basename, shown))):
             return replace(turn, channel=Channel.ASSISTANT, name=None)
         return replace(

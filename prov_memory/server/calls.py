@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.export import format_of
+from prov_memory.handover.unpacking import never_a_path
 from prov_memory.ingest import capture
 from prov_memory.ingest.claim_fields import many_claims
 from prov_memory.ingest.report import IngestReport
@@ -145,7 +146,7 @@ def _elsewhere(part: Part, scope: str) -> Part:
 
 def resume(memory: Caller, capsule: dict[str, Any] | str) -> Resumption:
     """Take up a hand-over: a capsule, or free text. A string is never read as a path."""
-    return memory.resume(capsule + "\n" if isinstance(capsule, str) else capsule)  # no path has a line break
+    return memory.resume(never_a_path(capsule) if isinstance(capsule, str) else capsule)
 
 
 def export(

@@ -8,10 +8,11 @@ from enum import Enum
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, Unpack, get_args, get_origin, get_type_hints
 
-from prov_memory.model import evidence
+from prov_memory.ingest.claim_fields import evidence_class
 from prov_memory.model.answers import Recall
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import EvidenceType
+from prov_memory.model.evidence import Evidence
 from prov_memory.model.result import Listing, Result
 from prov_memory.model.values import Doubt, Horizon, Ref
 
@@ -72,7 +73,7 @@ def _schema(hint: Any, *, given: bool = False) -> Schema:
         return {}
     if issubclass(origin, Enum):
         return {"type": "string", "enum": [each.value for each in origin]}
-    if origin is evidence.Evidence:
+    if origin is Evidence:
         return _evidence()
     if is_dataclass(origin) and (origin in _GIVEN_WHOLE or not given):
         return _named(origin)
@@ -104,6 +105,6 @@ def _named(cls: Any, **constants: str) -> Schema:
 
 
 def _evidence() -> Schema:
-    kinds = [_named(getattr(evidence, kind.title().replace("_", "")), type=kind.value) for kind in EvidenceType]
+    kinds = [_named(evidence_class(kind), type=kind.value) for kind in EvidenceType]
     COMPONENTS["Evidence"] = {"oneOf": kinds}
     return reference("Evidence")

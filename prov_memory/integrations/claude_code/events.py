@@ -72,8 +72,7 @@ def result_turn(event: Event, now: datetime) -> Turn | None:
     text = redacted(coding_tools.without_own_lines(tool, given, text[:_SEARCHED]))
     if channel is not Channel.TOOL:  # which is cut when it is captured, after its fingerprint is taken
         text = clipped(text, limits.TOOL_OUTPUT)
-    shown = [*coding_tools.files_shown(tool, given), *coding_tools.files_quoted(tool, given, text)]
-    name, shows = _call(event), tuple(event.paths(shown))
+    name, shows = _call(event), tuple(event.paths(coding_tools.files_in_result(tool, given, text)))
     return Turn(channel, text, "the result", name=name, call_id=event.tool_use_id, observed_at=now, shows=shows)
 
 
