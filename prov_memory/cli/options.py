@@ -160,4 +160,4 @@ filters = group(
     heading="Filters",
     read=_metadata,
 )
-"""The filters of `recall`, `claims` and `export`."""
+"""The filters of `recall`, `claims`, `audit` and `export`."""

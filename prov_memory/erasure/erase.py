@@ -12,6 +12,7 @@ from prov_memory.erasure.plan import Plan, Wanted
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.model.draft import NOT_GIVEN, claim_refs, name, optional_name, rereadable, several
+from prov_memory.model.enums import Status
 from prov_memory.model.names import id_of, name_key
 from prov_memory.model.progress import Progress
 from prov_memory.model.records import Rule, Statement
@@ -129,8 +130,8 @@ def _report(reader: Reader, planned: Plan, change: str | None) -> ErasureReport:
         id=change,
         erased=shown(reader, planned.claims),
         records=sum(reader.gate.sees(entry.envelope.scope) for entry in others),
-        dependents=Listing(claim for claim in shown(reader, resting) if claim.status != "erased"),
-        review=Listing(c for c in shown(reader, (direct & resting) | planned.review) if c.status != "erased"),
+        dependents=Listing(claim for claim in shown(reader, resting) if claim.status is not Status.ERASED),
+        review=Listing(c for c in shown(reader, (direct & resting) | planned.review) if c.status is not Status.ERASED),
         dry_run=True,
         bytes_gone=False,
     )

@@ -1,1 +1,1 @@
-"""Export, load and verification of nanopublications."""
+"""Records to and from other stores: export, load, the update feed, signing keys and verification."""

@@ -21,7 +21,7 @@ from prov_memory.writing.session import Session
 
 
 class Reads:
-    """Recall, lineage, history and SPARQL. Each shows only the scopes that the handle reads."""
+    """Recall, lineage, history and SPARQL. They show claims only of the scopes that the handle reads."""
 
     _session: Session
 

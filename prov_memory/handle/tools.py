@@ -28,7 +28,7 @@ Asker = Callable[[str], bool]
 """Puts a question to the person, and tells whether they said yes."""
 
 _RECALL_BUDGET = 24_000
-_CONFLICTS = 20
+_LISTED = 20  # conflicts, or claims in each list of a check
 _NOT_FIELDS = ("text", "source", "quote", "file", "derived_from", "claim", "keep", "reason")
 
 
@@ -84,14 +84,14 @@ class Tools:
                 return self._confirm(memory.get(call.claim))
             case arguments.Conflicts():
                 conflicts = memory.conflicts()
-                shown, more = Listing(conflicts[:_CONFLICTS]), max(len(conflicts) - _CONFLICTS, 0)
+                shown, more = Listing(conflicts[:_LISTED]), max(len(conflicts) - _LISTED, 0)
                 text = (str(shown) or remark("No open conflicts.")) + (f"\nand {more:,} more" if more else "")
                 return _reply(text, {"conflicts": shown, "omitted": more})
             case arguments.Check():
                 report = memory.check()
-                lists = {name: getattr(report, name)[:_CONFLICTS] for name in ("stale", "lost", "affected", "restored")}
+                lists = {name: getattr(report, name)[:_LISTED] for name in ("stale", "lost", "affected", "restored")}
                 text = str(report) if "\n" in str(report) else remark(str(report))  # no label marks it as ours
-                return _reply(text, {"counts": report.counts, "moved": [*map(str, report.moved[:_CONFLICTS])], **lists})
+                return _reply(text, {"counts": report.counts, "moved": [*map(str, report.moved[:_LISTED])], **lists})
             case arguments.Capsule():
                 capsule = memory.capsule(budget=call.budget)
                 sections = {name: claims for name, claims in capsule.sections.items() if claims}

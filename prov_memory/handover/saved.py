@@ -38,7 +38,7 @@ def save(session: Session, conversation: str, pack: Callable[[], Capsule]) -> No
 
 
 def changed_since(session: Session, conversation: str) -> Listing[Claim]:
-    """The claims of the conversation's capsule that now have another status. None, if it is missing or damaged."""
+    """The claims of the conversation's capsule that now have another status. Empty if it is missing or damaged."""
     file, statuses = _file(session, conversation), {}
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         entries = json.loads(file.read_bytes())["claims"] if file else []

@@ -1,1 +1,1 @@
-"""Transcripts in, captured claims out."""
+"""Transcripts, other memories' exports and JSON, read into claims."""

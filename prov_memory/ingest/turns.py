@@ -78,7 +78,7 @@ class Caution:
 
 @dataclass(frozen=True)
 class Skipped(Result):
-    """A part of a transcript that gave no claim. `reason` is a short fixed phrase, so reports can count by it."""
+    """A part of an input that gave no claim. From `ingest`, `reason` is a short fixed phrase to count by."""
 
     where: str
     reason: str

@@ -113,5 +113,6 @@ async def _elicit(context: Context, question: str) -> types.ElicitResult | None:
 
 
 def _is_yes(answer: object) -> bool:
-    accepted = isinstance(answer, types.ElicitResult) and answer.action == "accept"
-    return accepted and isinstance(answer, types.ElicitResult) and (answer.content or {}).get(_ANSWER) is True
+    if not isinstance(answer, types.ElicitResult):
+        return False
+    return answer.action == "accept" and (answer.content or {}).get(_ANSWER) is True

@@ -11,7 +11,7 @@ from prov_memory.integrations.claude_code.events import Event, prompt_turn, resu
 from prov_memory.model.answers import listed
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.echo import remark
-from prov_memory.model.enums import Source
+from prov_memory.model.enums import Kind, Source
 from prov_memory.model.filters import Selection
 from prov_memory.model.text import bare_words, quoted
 from prov_memory.recall import search
@@ -63,7 +63,7 @@ def _prompt(session: Session, event: Event) -> Iterator[str]:
     asked = search.request(turn.text, _UNASKED, limit=_RECALLED, budget=_RECALL_BUDGET, audience="agent")
     found = session.recall(asked)
     said = bare_words(turn.text)
-    if news := [claim for claim in found if not (claim.kind == "utterance" and bare_words(claim.text) == said)]:
+    if news := [claim for claim in found if not (claim.kind is Kind.UTTERANCE and bare_words(claim.text) == said)]:
         yield "\n".join([remark(f"Recalled for this prompt. {_HOW_TO_READ}"), *map(str, news)])
     _capture(session, event, turn)
 
