@@ -134,7 +134,7 @@ def file_showing(session: Session, reader: Reader, path: str, quote: str | None)
     """A quote in a file of the project, or the file as a whole. Raises `InvalidInputError` if it is not there."""
     (seen,) = session.observe([File(path, quote=quote)], Source.MODEL)
     if seen.reading.unread:
-        return Backing(quote or "", seen, flaw="the file is outside the project, so it was not read")
+        return Backing(quote or "", seen, flaw="the file is outside the project or inside a store, so it was not read")
     flaw = None
     if was_written(session, [path], reader.tables):
         flaw = "you wrote to this file yourself"

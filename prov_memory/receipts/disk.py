@@ -20,6 +20,8 @@ from prov_memory.receipts.unseen import GoneError, OutOfReachError, UnreadableEr
 STORE_FOLDER = ".prov-memory"
 IGNORED = frozenset({".git", STORE_FOLDER, "__pycache__"})
 
+_LEDGER = "ledger.sqlite"
+_BESIDE_A_LEDGER = ("graph", "capsules")
 _CHUNK = 1 << 18
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_NOCTTY", "O_BINARY"))
 _PATH_FIX = "check the path; a relative one starts at the project root"
@@ -100,8 +102,18 @@ class Project:
         relative = _below(real_path, self.root)
         if relative is None:
             raise OutOfReachError("it is outside the project root")
-        if STORE_FOLDER in relative.lower().split(os.sep):  # quotes could otherwise test for text in a hidden scope
+        if self._is_in_a_store(relative.split(os.sep)):  # quotes could otherwise test for text in a hidden scope
             raise OutOfReachError("it is inside the store")
+
+    def _is_in_a_store(self, parts: list[str]) -> bool:
+        """A store or a backup may have any name, and share its folder with other files. Its ledger gives it away."""
+        for depth, name in enumerate(map(str.lower, parts)):
+            if name == STORE_FOLDER:
+                return True
+            of_a_store = name.partition("-")[0] == _LEDGER or name in _BESIDE_A_LEDGER  # also `ledger.sqlite-wal`
+            if of_a_store and os.path.exists(os.path.join(self.root, *parts[:depth], _LEDGER)):
+                return True
+        return False
 
 
 def _below(path: str, folder: str) -> str | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from prov_memory import Memory
+from prov_memory.storage import location
 
 WHOLE = [
     ("Never deploy on Friday.", "Never deploy on Friday"),
@@ -204,3 +205,22 @@ def test_gated_claims_survive_an_export_and_a_capsule(memory, said, store):
         restored.load("all.trig")
         assert [restored.get(each).label for each in claims] == [each.label for each in claims]
         assert 'quoting "I like tabs."' in str(successor.resume(memory.capsule().to_json()).claims)
+
+
+@pytest.mark.parametrize("folder", [".prov-memory", "memory", "."])
+def test_a_quote_cannot_test_for_words_in_a_store_of_any_name(tmp_path, folder):
+    with Memory(tmp_path / folder, root=tmp_path) as memory:
+        memory.scoped("hr").remember("The salary is high.", source="human")
+        memory.sync()
+        (tmp_path / folder / location.CAPSULES).mkdir()
+        for name in (f"{location.CAPSULES}/saved.json", f"{location.GRAPH}/notes.log"):
+            (tmp_path / folder / name).write_text("The salary is high.")
+        (tmp_path / "graph.py").write_text("import heapq")
+        files = [path for path in (tmp_path / folder).rglob("*") if path.is_file() and b"salary" in path.read_bytes()]
+        assert any(path.name.startswith(location.LEDGER) for path in files)
+        call = memory.tools().call
+        for path in files:
+            for quote in ("salary is high", "salary is low"):
+                reply = call("remember", {"text": quote, "source": "tool", "quote": quote, "file": str(path)})
+                assert "so it was not read" in reply.text
+        assert call("remember", {"text": "import heapq", "source": "tool", "file": "graph.py"}).text.startswith("[tool")
