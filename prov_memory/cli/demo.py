@@ -14,6 +14,7 @@ from prov_memory import Claim, File, Memory, ToolOutput
 from prov_memory.cli import output
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
+from prov_memory.model.store_files import FOLDER
 
 _WIDEST = 110
 _NEXT = 'Start your own: prov-memory remember "Never deploy on a Friday." --source human --kind direction'
@@ -108,7 +109,7 @@ def _tell(run: Run) -> None:
     with TemporaryDirectory(prefix="prov-memory-demo-") as folder:
         for name, text in _FILES.items():
             Path(folder, name).write_text(text, "utf-8")
-        with Memory(Path(folder, ".prov-memory"), agent="coder", principal="alice", root=folder, graph="") as memory:
+        with Memory(Path(folder, FOLDER), agent="coder", principal="alice", root=folder, graph="") as memory:
             story = _Story(memory)
             told = {heading: step(story) for heading, step in _STEPS.items()}
     if run.as_json:

@@ -7,6 +7,7 @@ from typing import Any
 from prov_memory import ALL_SCOPES, Claim, Document, Doubt, File, Horizon, Memory, Message, Symbol, ToolOutput
 from prov_memory.cli.demo_talks import TALKS
 from prov_memory.model import times
+from prov_memory.model.store_files import FOLDER
 
 SCOPE, OTHER_SCOPE = "checkout", "support"
 _DAYS = 150
@@ -38,7 +39,7 @@ def opened(root: Path) -> Memory:
     for name, text in _FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
-    store, calendar = root / ".prov-memory", _Calendar()
+    store, calendar = root / FOLDER, _Calendar()
     with Memory(store, agent="coder", principal="alice", scope=SCOPE, root=root, graph="", clock=calendar) as memory:
         story = _Story(memory, calendar)
         chapters = {

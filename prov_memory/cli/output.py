@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from prov_memory.errors import ProvMemoryError
-from prov_memory.model.result import plain
+from prov_memory.model.result import as_data
 from prov_memory.model.text import indented
 
 _NOT_PLAIN_ASCII = re.compile("[^\t\n -~\U00010000-\U0010ffff]")
@@ -66,7 +66,7 @@ def _json_items(results: Iterator[object]) -> Iterator[str]:
 
 
 def _json(result: object) -> str:
-    data = plain(result.to_dict() if hasattr(result, "to_dict") else result)
+    data = as_data(result)
     return escaped(json.dumps(data, indent=2, ensure_ascii=_encoding().lower() != "utf-8"))
 
 

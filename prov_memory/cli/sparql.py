@@ -131,7 +131,7 @@ def _term(text: str, prefixes: Mapping[str, str]) -> object:
 
 def _show_rows(run: Run, rows: Rows, prefixes: Mapping[str, str], *, as_table: bool) -> None:
     if run.as_json:
-        run.show(json.loads(json.dumps(rows.to_dict()), parse_constant=str))  # JSON has no NaN and no infinity
+        run.show(rows)
     elif (terminal := output.is_terminal(sys.stdout)) or as_table:
         from prov_memory.cli.terminal import Painter
 

@@ -8,7 +8,7 @@ from prov_memory.erasure.traces import Traces
 from prov_memory.model.claim import ClaimRef
 from prov_memory.model.records import Holding
 from prov_memory.model.text import storable
-from prov_memory.rdf import formats, iris, sealing
+from prov_memory.rdf import sealing
 from prov_memory.rdf.terms import Literal
 from prov_memory.recall.reader import Reader
 from prov_memory.storage.tables import Tables
@@ -31,7 +31,6 @@ def held_about(tables: Tables, scope: str, names: Collection[str]) -> Iterator[s
     for entry, trig in tables.stored([scope]):
         if not isinstance(entry.body, Holding) or not entry.body.nanopub:
             continue
-        beside = (quad for quad in formats.parse(trig) if iris.nanopub_of(quad[3]) != iris.nanopub_of(entry.iri))
-        terms = (term for each in sealing.unsealed(beside) for s, _, o, _ in each.quads for term in (s, o))
+        terms = (term for each in sealing.held_in(trig, entry.iri) for s, _, o, _ in each.quads for term in (s, o))
         if not names or any(traces.found_in(t.lexical) if isinstance(t, Literal) else t in names for t in terms):
             yield entry.iri

@@ -174,7 +174,7 @@ def _import(writer: Writer, found: dict[str, Incoming], ordered: list[Entry], tr
     for entry in ordered:
         scope, row = entry.envelope.scope, tables.row(entry.iri)
         welcome = entry.iri in trusted and (entry.iri in accepted or entry.iri not in held)
-        if row and not (welcome and _waiting(tables, entry)):
+        if row and not (welcome and tables.is_waiting(entry.iri)):
             known += 1
         elif gate.scopes is None or scope == gate.scope:
             batches.setdefault((scope, welcome), []).append(entry.iri)
@@ -189,8 +189,3 @@ def _import(writer: Writer, found: dict[str, Incoming], ordered: list[Entry], tr
             writer.add(Import(records=part, accepted=welcome), scope)
     added = sum(len(iris) for (_, welcome), iris in batches.items() if welcome)
     return LoadReport(added, len(ordered) - known - added, known)
-
-
-def _waiting(tables: Tables, entry: Entry) -> bool:
-    row = tables.row(entry.iri)
-    return bool(row and row.held) and not tables.linked(entry.iri, Link.ACCEPTS)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import IO, Any
 
-from prov_memory.belief.tables import Link
 from prov_memory.extras import needing
 from prov_memory.model.records import Entry, Statement
 from prov_memory.rdf import iris
@@ -39,8 +38,7 @@ def write(reader: Reader, output: IO[bytes], name: str, entries: Iterable[Entry]
     """Write these records and give their number. Those that were loaded but never accepted are left out."""
     builder, count = _Builder(reader), 0
     for entry in entries:
-        row = reader.tables.row(entry.iri)
-        if row and (not row.held or reader.tables.linked(entry.iri, Link.ACCEPTS)):
+        if not reader.tables.is_waiting(entry.iri):
             builder.add(entry)
             count += 1
     document = builder.document()

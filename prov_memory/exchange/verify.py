@@ -15,13 +15,13 @@ from prov_memory.model.progress import Progress, tracked
 from prov_memory.model.records import Statement
 from prov_memory.model.reports import Verification
 from prov_memory.model.result import Listing
+from prov_memory.model.store_files import GRAPH
 from prov_memory.rdf import iris, shacl, signatures
 from prov_memory.rdf.terms import Quad, Triple
 from prov_memory.recall.graphs import catch_up
 from prov_memory.storage import schema
 from prov_memory.storage.diagnosis import DamageError
 from prov_memory.storage.graph import Graph, Oxigraph
-from prov_memory.storage.location import GRAPH
 from prov_memory.storage.rebuild import opened, rebuild
 from prov_memory.storage.records import Row
 from prov_memory.storage.sqlite import SqliteLedger

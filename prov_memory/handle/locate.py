@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.files import path_of
 from prov_memory.model.evidence import PathName
+from prov_memory.model.store_files import FOLDER
 from prov_memory.model.text import one_line
 from prov_memory.receipts.git import main_worktree, worktree_root
-from prov_memory.storage.location import FOLDER
 from prov_memory.storage.remote_address import ServiceAddress
 
 if TYPE_CHECKING:

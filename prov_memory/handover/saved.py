@@ -9,8 +9,8 @@ from prov_memory.exchange.files import output_to
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.claim import Claim
 from prov_memory.model.result import Listing
+from prov_memory.model.store_files import CAPSULES
 from prov_memory.model.text import digest
-from prov_memory.storage.location import CAPSULES
 from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 

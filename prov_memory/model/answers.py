@@ -82,7 +82,7 @@ class Lineage(Result):
     evidence: Listing[Receipt]
     """The evidence of the claim and of all those premises."""
 
-    def branches(self) -> Iterator[tuple[str, Claim | Receipt | str]]:
+    def _branches(self) -> Iterator[tuple[str, Claim | Receipt | str]]:
         """The tree, depth first: each item with the lines that lead to it."""
         known = {claim.id: claim for claim in self.claims} | {self.claim.id: self.claim}
         shown: set[str] = set()
@@ -110,7 +110,7 @@ class Lineage(Result):
 
     def __str__(self) -> str:
         return "\n".join(
-            lead + (brief(item) if isinstance(item, Claim) else str(item)) for lead, item in self.branches()
+            lead + (brief(item) if isinstance(item, Claim) else str(item)) for lead, item in self._branches()
         )
 
 

@@ -1,5 +1,6 @@
 """What every result has in common: it turns into plain JSON values."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import fields
 from datetime import date, datetime
@@ -44,6 +45,11 @@ class Listing(tuple[T, ...]):
     __hash__ = tuple.__hash__
 
 
+def as_data(result: object) -> Any:
+    """A whole answer as JSON values. A listing is an object here, and a list where it is part of another result."""
+    return plain(result.to_dict() if hasattr(result, "to_dict") else result)
+
+
 def plain(value: object) -> Any:
     """`value` as JSON values."""
     if isinstance(value, Result):
@@ -54,6 +60,8 @@ def plain(value: object) -> Any:
         return iso(value)
     if isinstance(value, date | Decimal):
         return str(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"  # JSON has no such numbers
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -52,17 +52,23 @@ def _syntax(name: str) -> "ox.RdfFormat":
     return {"trig": ox.RdfFormat.TRIG, "nquads": ox.RdfFormat.N_QUADS, "jsonld": ox.RdfFormat.JSON_LD}[name]
 
 
-def _converted(data: bytes | str, source: str, target: str, prefixes: dict[str, str] | None = None) -> bytes:
+def _converted(
+    data: bytes | str, source: str, target: str, prefixes: dict[str, str] | None = None, *, checked: bool = False
+) -> bytes:
     import pyoxigraph as ox
 
-    return ox.serialize(ox.parse(data, _syntax(source)), format=_syntax(target), prefixes=prefixes) or b""
+    quads = ox.parse(data, _syntax(source), lenient=checked)
+    return ox.serialize(quads, format=_syntax(target), prefixes=prefixes) or b""
 
 
 def to_trig(quads: Sequence[Quad]) -> bytes:
-    """One nanopublication as a TriG document of its own. This is what the ledger keeps."""
+    """One nanopublication as a TriG document of its own. This is what the ledger keeps.
+
+    Minting or parsing has checked its IRIs, and to check them again would take as long as all the rest.
+    """
     nanopub = nanopub_of(quads[0][3])
     own = {"this": nanopub, "sub": nanopub + "#", "agent": base_of(nanopub) + "agent/"}
-    return _converted(nquads(quads), "nquads", "trig", own | _USUAL)
+    return _converted(nquads(quads), "nquads", "trig", own | _USUAL, checked=True)
 
 
 def to_foreign_trig(quads: Sequence[Quad]) -> bytes:

@@ -67,6 +67,7 @@ def value_term(base: str, scope: str, value: Value) -> Term:
     return thing(base, scope, value.lexical) if value.type is ValueType.REF else typed(value)
 
 
+@lru_cache(maxsize=256)
 def well_formed(iri: str) -> str:
     """Return `iri` if it is one by RFC 3987."""
     import pyoxigraph as ox

@@ -117,7 +117,7 @@ class _Builder:
         if form is As.LITERAL:
             return literal(value)
         if form is As.IRI or form is As.IRIS:
-            return str(value)
+            return iris.well_formed(str(value))
         if form is As.AGENT:
             return iris.agent(self.base, value)
         if form is As.THING:

@@ -6,6 +6,7 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.rdf import formats
 from prov_memory.rdf.foreign import Foreign, nanopubs_in, refusal
+from prov_memory.rdf.iris import nanopub_of
 from prov_memory.rdf.terms import Literal, Quad, nquads
 from prov_memory.rdf.vocab import PM, RESERVED, term
 
@@ -44,3 +45,8 @@ def unsealed(quads: Iterable[Quad]) -> Iterator[Foreign]:
         else:
             raise InvalidInputError(f"graphs named {_SEALED}... are reserved for sealed nanopublications")
     yield from nanopubs_in(plain)
+
+
+def held_in(trig: bytes, holding: str) -> Iterator[Foreign]:
+    """What the ledger row of a holding has beside that record."""
+    return unsealed(quad for quad in formats.parse(trig) if nanopub_of(quad[3]) != nanopub_of(holding))

@@ -8,9 +8,10 @@ import os
 import re
 from functools import cached_property
 
+from prov_memory.model.store_files import FOLDER
 from prov_memory.model.text import clipped, fingerprint, one_line
 from prov_memory.receipts import bounds
-from prov_memory.receipts.disk import STORE_FOLDER, Project, hash_of_files
+from prov_memory.receipts.disk import Project, hash_of_files
 from prov_memory.receipts.process import Outcome, run
 from prov_memory.receipts.unseen import GoneError, UnreadableError
 
@@ -57,7 +58,7 @@ class Revision:
         if listed.status != 0:
             raise UnreadableError("git cannot list the tracked files")
         names = sorted({os.fsdecode(name) for name in listed.output.split(b"\0") if name})
-        files = (f"{self._path}/{name}" for name in names if STORE_FOLDER not in name.split("/"))
+        files = (f"{self._path}/{name}" for name in names if FOLDER not in name.split("/"))
         return fingerprint(
             self.commit + hash_of_files(self._project, files, confined=self._confined, follow_links=False)
         )

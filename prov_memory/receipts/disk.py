@@ -11,17 +11,15 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from prov_memory.model.store_files import CAPSULES, FOLDER, GRAPH, LEDGER
 from prov_memory.model.text import fingerprint, quoted, storable
 from prov_memory.receipts import bounds
 from prov_memory.receipts.git import current_branch, has_branch, is_trunk, worktree_root
 from prov_memory.receipts.spans import decoded
 from prov_memory.receipts.unseen import GoneError, OutOfReachError, UnreadableError, UnseenError, cause_of
 
-STORE_FOLDER = ".prov-memory"
-IGNORED = frozenset({".git", STORE_FOLDER, "__pycache__"})
+IGNORED = frozenset({".git", FOLDER, "__pycache__"})
 
-_LEDGER = "ledger.sqlite"
-_BESIDE_A_LEDGER = ("graph", "capsules")
 _CHUNK = 1 << 18
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_NOCTTY", "O_BINARY"))
 _PATH_FIX = "check the path; a relative one starts at the project root"
@@ -108,10 +106,10 @@ class Project:
     def _is_in_a_store(self, parts: list[str]) -> bool:
         """A store or a backup may have any name, and share its folder with other files. Its ledger gives it away."""
         for depth, name in enumerate(map(str.lower, parts)):
-            if name == STORE_FOLDER:
+            if name == FOLDER:
                 return True
-            of_a_store = name.partition("-")[0] == _LEDGER or name in _BESIDE_A_LEDGER  # also `ledger.sqlite-wal`
-            if of_a_store and os.path.exists(os.path.join(self.root, *parts[:depth], _LEDGER)):
+            of_a_store = name.partition("-")[0] == LEDGER or name in (GRAPH, CAPSULES)  # also `ledger.sqlite-wal`
+            if of_a_store and os.path.exists(os.path.join(self.root, *parts[:depth], LEDGER)):
                 return True
         return False
 

@@ -1,7 +1,5 @@
 """`sparql` of the JSON API. It waits its turn with the SPARQL endpoint's queries, and answers as `--json` does."""
 
-import json
-
 from fastapi import APIRouter, Request, Response
 
 from prov_memory.model.draft import known_keys
@@ -33,6 +31,6 @@ async def sparql(request: Request, memory: Scoped) -> Response:
             return Response(results.written(answer, "jsonld"), media_type="application/json")
         if isinstance(answer, bool):
             return as_json({"boolean": answer})
-        return as_json(json.loads(json.dumps(queries.result(answer).to_dict()), parse_constant=str))  # JSON has no NaN
+        return as_json(queries.result(answer))
 
     return await memory.runner.queued(work, given.get("timeout_s"))

@@ -10,7 +10,6 @@ from prov_memory.belief.holdings import holdings
 from prov_memory.errors import NotFoundError
 from prov_memory.model.text import quoted
 from prov_memory.rdf import formats, resources, sealing
-from prov_memory.rdf.iris import nanopub_of
 from prov_memory.rdf.results import RDF_FORMATS
 from prov_memory.server.access import Scoped
 from prov_memory.server.media import DATASET_FORMATS, document, negotiated
@@ -42,8 +41,7 @@ def loaded(iri: str, request: Request, memory: Scoped) -> Response:
     with memory._session.reading() as reader:
         for entry, _ in holdings(reader.tables, iri):
             if reader.shows(entry) and (row := reader.tables.row(entry.iri)):
-                beside = (quad for quad in formats.parse(row.trig) if not quad[3].startswith(nanopub_of(entry.iri)))
-                return _written(name, formats.to_foreign_trig(next(sealing.unsealed(beside)).quads))
+                return _written(name, formats.to_foreign_trig(next(sealing.held_in(row.trig, entry.iri)).quads))
     raise NotFoundError(f"no nanopublication {quoted(iri, 200)} was loaded into the scopes that you read")
 
 

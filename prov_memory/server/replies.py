@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from prov_memory.errors import InvalidInputError, NotFoundError, ProvMemoryError
-from prov_memory.model.result import plain
+from prov_memory.model.result import as_data
 from prov_memory.writing.remote import ForbiddenError
 
 _STATUS = {ForbiddenError: 403, NotFoundError: 404, InvalidInputError: 400}
@@ -17,7 +17,7 @@ _STATUS = {ForbiddenError: 403, NotFoundError: 404, InvalidInputError: 400}
 
 def as_json(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     """A result as its `to_dict()`."""
-    data = plain(result.to_dict() if hasattr(result, "to_dict") else result)
+    data = as_data(result)
     return Response(json.dumps(data), status, headers, "application/json")
 
 

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from prov_memory.errors import InvalidInputError, StoreError
 from prov_memory.model.progress import Progress
+from prov_memory.model.store_files import FOLDER
 from prov_memory.model.text import one_line
 from prov_memory.storage import location
 from prov_memory.storage.copying import copy_into
@@ -26,7 +27,7 @@ def back_up(
         raise InvalidInputError(f"{shown} is inside the store; name a folder outside it")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(".part", f"{location.FOLDER}-", target.parent, ignore_cleanup_errors=True) as draft:
+        with TemporaryDirectory(".part", f"{FOLDER}-", target.parent, ignore_cleanup_errors=True) as draft:
             records = _filled(location.prepare(Path(draft, "store").resolve(), create=True), ledger, progress)
             location.publish(Path(draft, "store"), target)
     except (OSError, UnwritableError) as error:  # the ledger's own message would blame the original

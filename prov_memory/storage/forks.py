@@ -55,8 +55,11 @@ def held_off() -> Iterator[None]:
         yield
     finally:
         with door.changed:
-            door.inside -= Counter([me])
-            door.changed.notify_all()
+            door.inside[me] -= 1
+            if not door.inside[me]:
+                del door.inside[me]
+            if door.forking:
+                door.changed.notify_all()
 
 
 def fork_at_once() -> int:

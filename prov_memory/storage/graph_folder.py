@@ -15,8 +15,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from prov_memory.model.store_files import GRAPH
 from prov_memory.storage.graph import Oxigraph
-from prov_memory.storage.location import GRAPH, GRAPH_MARK
+from prov_memory.storage.location import GRAPH_MARK
 
 _IDLE = 0.5
 _POLL = 0.02

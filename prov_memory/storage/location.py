@@ -7,13 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from prov_memory.errors import StoreError
+from prov_memory.model.store_files import CAPSULES, GRAPH, LEDGER
 from prov_memory.model.text import digest
 from prov_memory.storage.diagnosis import RESTORE
 
-FOLDER = ".prov-memory"
-LEDGER = "ledger.sqlite"
-GRAPH = "graph"
-CAPSULES = "capsules"
 _GENERATION = "generation"
 GRAPH_MARK = f"{GRAPH}/CURRENT"  # RocksDB has this file in every database
 _SAVED = re.compile(r"[0-9a-f]{24}\.json|\.prov-memory-\w+\.part")  # the folder may hold a user's own files too

@@ -182,6 +182,11 @@ class RecordTables:
         ).fetchone()
         return Row(*row) if row else None
 
+    def is_waiting(self, iri: str) -> bool:
+        """Whether a record was loaded from another store, and has not been accepted."""
+        row = self.row(iri)
+        return bool(row and row.held) and not self.linked(iri, Link.ACCEPTS)
+
     def rows(self) -> Iterator[Row]:
         """Every record in the order in which it took effect, a page at a time."""
         seq, query = (

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from prov_memory.errors import ProvMemoryError, StoreError
 from prov_memory.model.gate import OWNER, Gate
 from prov_memory.model.progress import Progress
+from prov_memory.model.store_files import GRAPH
 from prov_memory.model.times import TICK, Clock, instant
 from prov_memory.recall.reader import Reader
 from prov_memory.receipts.permissions import Permissions
@@ -222,7 +223,7 @@ class Store:
     def _has_graph(self) -> bool:
         """A worker of a shared ledger builds no graph of its own until somebody asks it a graph question."""
         if self.service:  # one may be left from before, or be kept by other handles
-            return bool(self.local and (self.local / location.GRAPH).exists())
+            return bool(self.local and (self.local / GRAPH).exists())
         return self.local is self.folder or bool(self.local and self.local.exists())
 
     def _feed_in_passing(self) -> None:

@@ -24,6 +24,8 @@ from prov_memory.storage.schema import VIEWS_VERSION
 HERE = Path(__file__).parent
 PRESENT = HERE / f"{FORMAT}.{VIEWS_VERSION}"
 SCHEMA = "released"
+RIGHTS = dict.fromkeys(("all_scopes", "any_author", "files", "erase"), True)
+GRANT = tokens.Grant(principal="bob", agent="ci", scopes=("team",), reads=("default",), classes=("tool",), **RIGHTS)
 PERSON = {"source": "human", "reason": "I checked"}
 KEPT = """id text source kind method status subject predicate value context by agent principal scope derived_from
     support confirmed_by challenged_by doubts horizon metadata observed_at valid_from valid_until recorded_at
@@ -119,7 +121,7 @@ def main():
             seconds = count(10**6)  # past every horizon
             expected = beliefs(memory)
             memory.export(root / "export.trig")
-            secret, _ = tokens.create(memory, tokens.Grant(principal="bob", agent="reviewer", scopes=("team",)))
+            secret, _ = tokens.create(memory, GRANT)
             memory.backup(root / "copy")
             dump = postgres_dump(memory)
             capsule = memory.capsule().to_json()

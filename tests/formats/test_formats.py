@@ -5,7 +5,7 @@ import lzma
 from pathlib import Path
 
 import pytest
-from make_fixture import HERE, PRESENT, SCHEMA, beliefs
+from make_fixture import GRANT, HERE, PRESENT, SCHEMA, beliefs
 
 from prov_memory import ALL_SCOPES, Memory
 from prov_memory.rdf.layouts import LAYOUTS
@@ -42,7 +42,7 @@ def test_so_does_one_in_postgres(expected, postgres):
 @pytest.mark.parametrize("expected", versions_with("token.txt"), indirect=True)
 def test_a_token_grants_what_it_did(expected):
     with Memory(".") as memory:
-        assert str(tokens.granted(memory, Path("token.txt").read_text())) == "reviewer for bob · scope team · read-only"
+        assert tokens.granted(memory, Path("token.txt").read_text()) == GRANT
 
 
 def opens_whole_and_takes_writes(place, expected):

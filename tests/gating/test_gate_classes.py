@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from prov_memory import Memory
-from prov_memory.storage import location
+from prov_memory.model import store_files
 
 WHOLE = [
     ("Never deploy on Friday.", "Never deploy on Friday"),
@@ -212,12 +212,12 @@ def test_a_quote_cannot_test_for_words_in_a_store_of_any_name(tmp_path, folder):
     with Memory(tmp_path / folder, root=tmp_path) as memory:
         memory.scoped("hr").remember("The salary is high.", source="human")
         memory.sync()
-        (tmp_path / folder / location.CAPSULES).mkdir()
-        for name in (f"{location.CAPSULES}/saved.json", f"{location.GRAPH}/notes.log"):
+        (tmp_path / folder / store_files.CAPSULES).mkdir()
+        for name in (f"{store_files.CAPSULES}/saved.json", f"{store_files.GRAPH}/notes.log"):
             (tmp_path / folder / name).write_text("The salary is high.")
         (tmp_path / "graph.py").write_text("import heapq")
         files = [path for path in (tmp_path / folder).rglob("*") if path.is_file() and b"salary" in path.read_bytes()]
-        assert any(path.name.startswith(location.LEDGER) for path in files)
+        assert any(path.name.startswith(store_files.LEDGER) for path in files)
         call = memory.tools().call
         for path in files:
             for quote in ("salary is high", "salary is low"):
