@@ -396,3 +396,26 @@ def test_a_damaged_file_keeps_its_earlier_turns_or_is_refused(start, length, jun
 def test_a_fuzzed_timestamp_is_utc_or_refused(spelling):
     parts = outcome(user("Hi", timestamp=spelling))
     assert parts is None or not spelling.strip() or parts[0].observed_at.tzinfo is UTC
+
+
+@pytest.mark.parametrize("form", ["objects", "dumped", "to_dict", "state"])
+def test_langchain_messages_are_classed_by_their_type_and_a_summary_is_no_persons(memory, form):
+    lc = pytest.importorskip("langchain_core.messages", reason="needs the langgraph extra")
+    messages = [
+        lc.SystemMessage("Be brief."),
+        lc.HumanMessage("Earlier, the port was 80.", additional_kwargs={"lc_source": "summarization"}),
+        lc.HumanMessage("Which port is open?"),
+        lc.AIMessage("I will look.", tool_calls=[{"name": "scan", "args": {}, "id": "c1"}]),
+        lc.ToolMessage("8080 open", tool_call_id="c1"),
+        lc.AIMessageChunk("It is 8080."),
+    ]
+    forms = {
+        "objects": messages,
+        "dumped": [each.model_dump() for each in messages],
+        "to_dict": lc.messages_to_dict(messages),
+        "state": {"messages": messages},
+    }
+    claims = memory.ingest(forms[form], user_is_human=True).claims
+    assert [claim.text for claim in claims] == [each.content for each in messages[1:]]
+    assert [claim.source for claim in claims] == ["model", "human", "model", "tool", "model"]
+    assert claims[3].by == "scan"

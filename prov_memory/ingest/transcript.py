@@ -11,6 +11,7 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.ingest.chat import ANTHROPIC, OPENAI, ChatReader, is_message
 from prov_memory.ingest.claude_code import ClaudeCodeReader
 from prov_memory.ingest.json_records import UnfinishedLineError, json_records
+from prov_memory.ingest.langchain import as_chat
 from prov_memory.ingest.peers import GraphitiReader, McpMemoryReader, Mem0Reader
 from prov_memory.ingest.reader import Reader
 from prov_memory.ingest.responses import ResponsesReader
@@ -132,6 +133,7 @@ class _Walk:
             fields = fields_of(record)
             if fields is None:
                 raise InvalidInputError(f"{quoted(record, 40)} is not a message; {_WHAT_IS_READ}")
+            fields = as_chat(fields)
             chat = self._chat if is_message(fields) or ("messages" in fields and not in_body) else None
             readers = [each for each in self._readers if not chat or _outranks_chat(each, fields)]
             if reader := next((each for each in readers if each.knows(fields)), None):
