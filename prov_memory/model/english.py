@@ -17,6 +17,15 @@ _IRREGULAR = """
 BASE_FORMS = {form: words[0] for words in map(str.split, _IRREGULAR.split(";")) for form in words[1:]}
 """The forms that no stemmer brings back to their word."""
 
+_SHORT = """
+    admin administrator; app application; arg argument; auth authentication; config configuration; db database;
+    dep dependency; dev development; dir directory; doc documentation; env environment; info information;
+    js javascript; k8s kubernetes; lib library; max maximum; msg message; param parameter; pkg package;
+    postgres postgresql; prod production; repo repository; spec specification; sync synchronize"""
+
+SHORT_FORMS = [tuple(pair.split()) for pair in _SHORT.split(";")]
+"""Words that are commonly cut short, each with the whole word."""
+
 EVERYDAY = """
     after again all also am another anything back before being best better both come doing done each even ever every
     find first get give go good great happen help here just kind know last let like likely look lot make many may mean

@@ -42,6 +42,8 @@ class Selection:
     """No hypotheses, and nothing that a model merely said."""
     captures: frozenset[Source] | None = None
     """The classes whose captures are let in. Notes are, whatever their class."""
+    alone: bool = False
+    """A turn that matches does not bring the turns around it."""
     sources: frozenset[Source] | None = None
     kinds: frozenset[Kind] | None = None
     methods: frozenset[Method] | None = None

@@ -20,6 +20,8 @@ _DATE = re.compile(
          (?P<month>{_MONTH})\b\.?(?:\s+(?P<later_day>{_DAY})(?:st|nd|rd|th)?)?(?:,?\s*(?P<year>\d{{4}})\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_AS_A_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+\b|^Go\b(?! +(?:ahead|back|for|on|through|to|with)\b)")
+"""A capital inside a sentence, as in "install Make"; and the one everyday word that often begins a query as a name."""
 _WHEN = re.compile(r"\W*(?:when|how long|(?:what|which) (?:day|date|month|year))\b", re.IGNORECASE)
 
 
@@ -41,7 +43,7 @@ def question(query: str) -> Question:
     found = list(dict.fromkeys(term for chunk in telling for term in _sought(terms_of(chunk))))
     if len(found) > _MOST_TERMS:  # a long prompt says what it wants at its start or its end
         found = found[: _MOST_TERMS // 2] + found[-_MOST_TERMS // 2 :]
-    everyday = _everyday()
+    everyday = _everyday().difference(map(stem, _AS_A_NAME.findall(query[:10_000])))
     weights = {term: _EVERYDAY_WEIGHT if term in everyday else _PAIR_WEIGHT if JOINT in term else 1.0 for term in found}
     named = list(_DATE.finditer(query[:10_000]))
     dates = tuple(dict.fromkeys(term for match in named for term in _date_terms(match)))[:8]

@@ -6,13 +6,14 @@ answer seldom repeats its question. The result is weighed by who spoke, and by c
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.meaning import Meaning
 from prov_memory.model.terms import JOINT, terms
+from prov_memory.recall.kin import kin
 from prov_memory.recall.question import Question, question
 from prov_memory.recall.reader import Reader
 from prov_memory.storage.search import FIRST_TURN, GUESS, NOTE, SORT, SORT_BITS
@@ -69,9 +70,9 @@ class _Search:
         self._needed = 2 if large and len(known) * 2 < len(words) else 1
 
     def _term(self, term: str, weight: float) -> _Term:
-        places = self._tables.places(term, self._scopes)
+        places = set(chain.from_iterable(self._tables.places(form, self._scopes) for form in (term, *kin(term))))
         rarity = math.log(1 + (max(self._count - len(places), 0) + 0.5) / (len(places) + 0.5))
-        return _Term(term, weight * rarity, set(places))
+        return _Term(term, weight * rarity, places)
 
     def best(self, limit: int) -> list[int]:
         wanted = max(_SEEDS, 2 * limit)
@@ -130,7 +131,7 @@ class _Search:
 
         A query of one word looks for that word, so nothing comes along with it.
         """
-        if len(self._asked.weights) < 2:
+        if len(self._asked.weights) < 2 or self._selection.alone:
             return {}
         believed, hits = self._believed(), list(found)
         if self._selection != believed:  # a question can be a model's, and its answer a person's

@@ -146,3 +146,20 @@ def test_pruned_captures_do_not_change_the_order(memory):
     told = "The staging database lives on the blue cluster in the northern region, beside the old cache and the queue."
     chat(memory, ("Sam", "Hello there."), ("Sam", told), ("Sam", "Fine."))
     assert texts(memory.recall("staging database"))[0] == told
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("deploy", "deployment"), ("paying", "payments"), ("allergy", "allergic"), ("config", "Configuration")],
+)
+def test_related_and_shortened_words_find_each_other(memory, one, other):
+    notes = [f"A note about {word}." for word in (one, other)]
+    memory.remember_many({"text": text, "source": "human"} for text in [*notes, "The police count factors."])
+    assert sorted(texts(memory.recall(one))) == sorted(texts(memory.recall(other))) == sorted(notes)
+    assert not memory.recall("policy county factory")
+
+
+def test_an_everyday_word_counts_where_it_is_written_as_a_name(memory):
+    memory.remember("The service is written in Go 1.22.", source="human")
+    assert memory.recall("Go version") and memory.recall("Which version of Go?")
+    assert not memory.recall("Go ahead with the release") and not memory.recall("where did the penguins go")
