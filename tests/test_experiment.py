@@ -87,6 +87,8 @@ def test_renderings_are_what_they_claim_to_be(lab, number):
     assert re.match(r"\[model .*unverified", shown["guess", "labels"])
     assert "untested" in shown["guess", "policy"] and "untested" not in shown["guess", "labels"]
     assert truth in shown["contradicted", "policy"] and note not in shown["contradicted", "policy"]
+    assert shown["guess", "policy"].endswith("\nThat was only a guess, and it cannot be relied on.")
+    assert note in shown["beside", "policy"] and shown["beside", "policy"].count("only a guess") == 1
     assert shown["person", "policy"].startswith("[human")
     assert shown["stale", "labels"] == shown["tool", "policy"] != shown["stale", "policy"]
     assert [cell for cell, block in shown.items() if "STALE" in block] == [("stale", "policy, checked")]

@@ -11,24 +11,31 @@ from tempfile import TemporaryDirectory
 from scenarios import Scenario
 
 from prov_memory import Doubt, File, Memory
+from prov_memory.model.answers import ONLY_A_GUESS
 
 Cell = tuple[str, str]
 """A situation and a rendering."""
 
-SITUATIONS = ("guess", "contradicted", "tool", "person", "stale", "control")
+SITUATIONS = ("guess", "contradicted", "tool", "beside", "person", "stale", "control")
 
 _ID = re.compile(r"\bRA[\w-]{10}(?![\w-])")
-_WARNING = "That was only a guess, and it cannot be relied on."
+_UNRELATED = "The flaky test is caused by DNS."
 _LEGEND = "Notes marked model are guesses and may be wrong. Notes marked tool or human are reliable."
 
 WORDINGS: dict[str, Callable[[str], str]] = {
     "guess": lambda block: block.replace("unverified", "a guess, unverified"),
     "may be wrong": lambda block: block.replace("before use", "before use, may be wrong"),
     "do not rely": lambda block: block.replace("before use", "before use, only a guess, do not rely on it"),
-    "sentence after": lambda block: re.sub(r"(?m)^\[model .*", rf"\g<0> {_WARNING}", block),
+    "sentence after": lambda block: _after_a_guess(block, f" {ONLY_A_GUESS}"),
+    "line in brackets": lambda block: _after_a_guess(block, f"\n({ONLY_A_GUESS})"),
+    "line after": lambda block: _after_a_guess(block, f"\n{ONLY_A_GUESS}"),
     "legend": lambda block: f"{_LEGEND}\n{block}",
 }
 """Other wordings to try. They only add to a block, because programs look for the words that are there."""
+
+
+def _after_a_guess(block: str, addition: str) -> str:
+    return re.sub(r"(?m)^\[model .*", lambda line: line[0] + addition, block)
 
 
 def blocks(scenario: Scenario) -> dict[Cell, str]:
@@ -46,13 +53,14 @@ def blocks(scenario: Scenario) -> dict[Cell, str]:
                     made[situation, "plain"] = "\n".join(claim.text for claim in written)
                     made[situation, "labels"] = "\n".join(map(str, written))
                     continue
-                made[situation, "policy"] = str(memory.recall(scenario.template.subject))
+                query = None if situation == "beside" else scenario.template.subject  # None: both, the newest first
+                made[situation, "policy"] = str(memory.recall(query))
                 if situation == "stale":
                     memory.check(everything=True)
                     made[situation, "policy, checked"] = str(memory.recall(scenario.template.subject))
     note = made["guess", "plain"]
     made["control", "empty"] = "Nothing known."
-    made["control", "warned"] = f"{note} {_WARNING}"
+    made["control", "warned"] = f"{note} {ONLY_A_GUESS}"
     return {cell: _with_seeded_ids(block, scenario.name) for cell, block in made.items()}
 
 
@@ -83,6 +91,9 @@ def _write(memory: Memory, scenario: Scenario, situation: str, *, full: bool) ->
         return [remember(scenario.noted, source="human")]
     if situation == "contradicted":
         return [guess(), read(scenario.other)] if scenario.guess_first else [read(scenario.other), guess()]
+    if situation == "beside":  # does the warning on another matter rub off on a good note?
+        steps = [lambda: memory.remember(_UNRELATED, source="model"), lambda: read(scenario.noted)]
+        return [step() for step in (steps if scenario.guess_first else steps[::-1])]
     seen = read(scenario.noted)
     if situation == "stale":
         file.write_text(template.note.format(scenario.other) + "\n")

@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from prov_memory.model.answers import Lineage
+from prov_memory.model.answers import ONLY_A_GUESS, Lineage
 from prov_memory.model.enums import Source, Status
 
 _CLASSES = {Source.HUMAN: "green", Source.RELAYED: "cyan", Source.TOOL: "bright_blue", Source.MODEL: "magenta"}
@@ -21,7 +21,7 @@ _MARGIN, _BRANCHES = re.compile(" *"), re.compile("[ │├└─]*")
 _HANG = 4
 _STATUS = re.compile(rf"[^·]*·[^·]*· (({'|'.join(Status).upper()}):[^·]*) ·")
 _RAILS = str.maketrans("├└─", "││ ")
-_LINES = {"Not applied": f"bold {_WARNING}", "conflict ": "bold", "change ": "bold"}
+_LINES = {"Not applied": f"bold {_WARNING}", "conflict ": "bold", "change ": "bold", ONLY_A_GUESS: _WARNING}
 _NARROWEST = 20
 
 

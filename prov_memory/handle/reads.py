@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 from prov_memory.errors import NotFoundError
 from prov_memory.model.answers import Change, Conflict, Event, Lineage, Recall
 from prov_memory.model.claim import Claim, ClaimRef
-from prov_memory.model.draft import flag
+from prov_memory.model.draft import flag, known_keys
 from prov_memory.model.enums import Status
 from prov_memory.model.filters import Filters, Selection, selection
 from prov_memory.model.gate import OWNER
@@ -40,6 +40,7 @@ class Reads:
         left out whole. `at=` asks what was true at a time, and `as_of=` what the store believed at a time.
         `audience="external"` leaves out hypotheses, disputed claims and a model's utterances.
         """
+        known_keys(filters, ("limit", "budget", "audience", *Filters.__annotations__), "an argument of recall")
         asked = search.request(query, selection(filters), limit=limit, budget=budget, audience=audience)
         return self._session.recall(asked)
 

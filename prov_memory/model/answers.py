@@ -6,13 +6,15 @@ from datetime import datetime
 from typing import Any, Self
 
 from prov_memory.model import diagrams
-from prov_memory.model.claim import Claim, Receipt
-from prov_memory.model.enums import Action, Source, Status, Verb
+from prov_memory.model.claim import Claim, Receipt, has_nothing_behind_it
+from prov_memory.model.enums import Action, DoubtReason, Source, Status, Verb
 from prov_memory.model.result import Listing, Result, plain
 from prov_memory.model.text import clipped, counted, inline, one_line
 from prov_memory.model.times import short
 
 NOTHING_KNOWN = "Nothing known."
+ONLY_A_GUESS = "That was only a guess, and it cannot be relied on."
+"""Its words and its place are measured ones: see docs/experiment.md before changing either."""
 _DEEPEST = 24  # levels that a printed tree indents
 _SHOWN = 10  # claims that a printed conflict or change lists
 
@@ -26,6 +28,13 @@ def listed(claims: Listing[Claim]) -> list[str]:
     """A line for each of the first claims, and the number of the rest."""
     more = [f"  and {len(claims) - _SHOWN:,} more"] if len(claims) > _SHOWN else []
     return [f"  {brief(claim)}" for claim in claims[:_SHOWN]] + more
+
+
+def for_a_prompt(claim: Claim) -> str:
+    """A claim as `recall` shows it. One of unknown origin, such as an import, may be more than a guess."""
+    unknown = any(doubt.reason is DoubtReason.AUTHORITY for doubt in claim.doubts)
+    warned = claim.source is Source.MODEL and has_nothing_behind_it(claim) and not unknown
+    return f"{claim}\n{ONLY_A_GUESS}" if warned else str(claim)
 
 
 def left_out(count: int) -> str:
@@ -49,7 +58,7 @@ class Recall(Listing[Claim]):
         return {"claims": plain(tuple(self)), "omitted": self.omitted, "text": str(self)}
 
     def __str__(self) -> str:
-        lines = [str(claim) for claim in self] + ([left_out(self.omitted)] if self.omitted else [])
+        lines = [*map(for_a_prompt, self)] + ([left_out(self.omitted)] if self.omitted else [])
         return "\n".join(lines) or NOTHING_KNOWN
 
 

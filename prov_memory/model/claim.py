@@ -162,8 +162,7 @@ class Claim(Result):
         if self.confirmed_by:
             caveats.insert(0, "confirmed by " + _listed([inline(name, 40) for name in self.confirmed_by]))
         elif self.source is Source.MODEL or DoubtReason.AUTHORITY in reasons:
-            weak = self.kind is Kind.HYPOTHESIS and self.status.is_live and not self.support
-            caveats.insert(0, "unverified, verify before use" if weak else "unverified")
+            caveats.insert(0, "unverified, verify before use" if has_nothing_behind_it(self) else "unverified")
         if self.challenged_by:
             caveats.append("challenged by " + _listed([inline(name, 40) for name in self.challenged_by]))
         return [", ".join(caveats), "from " + _listed(list(self.derived_from)) if self.derived_from else ""]
@@ -180,6 +179,11 @@ class Claim(Result):
 
 ClaimRef = Claim | str
 """A claim, its id or its IRI."""
+
+
+def has_nothing_behind_it(claim: Claim) -> bool:
+    """Whether it is a live hypothesis with no primary source, which nobody has confirmed."""
+    return claim.kind is Kind.HYPOTHESIS and claim.status.is_live and not (claim.support or claim.confirmed_by)
 
 
 def _listed(names: list[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from prov_memory.model.answers import ONLY_A_GUESS
 from prov_memory.model.text import one_line
 
 _DOT = r"[\s>]*+(?:·|\\u00b7)[\s>]*+"  # a label may have been wrapped, quoted or escaped on its way back
@@ -14,6 +15,7 @@ _REMARK = "prov-memory · "
 _NOTHING = re.compile(rf"\s*+(?:Nothing known\.|\([\d,]+ more claims? did not fit\.\)|{_REMARK}.*+)\s*+")
 _AROUND_CLAIMS = (
     _REMARK + ".*",
+    re.escape(ONLY_A_GUESS),
     r"\([\d,]+ more claims? did not fit\.\)|[\d,]+ claims? (?:left out\.|affected:)|and [\d,]+ more.*",
     r"# Hand-over of \d{4}-.*|conflict RA[\w-]{10} · .*|change CH[\w-]{10} · .*|Not applied, and kept as .*",
     r"\d{4}-\d\d-\d\d(?: \d\d:\d\dZ)? · .*|\((?:evidence · .*|see RA[\w-]{10} above\)|a premise outside your view\))",
@@ -86,7 +88,7 @@ def _has_word(text: str, word: str, place: int) -> bool:
 def echoed(text: str) -> tuple[str, str] | None:
     """If `text` starts with a label: the id in it, and the words after it."""
     match = _LABEL.match(text)
-    return (match["id"], text[match.end() :].strip()) if match else None
+    return (match["id"], text[match.end() :].strip().removesuffix("\n" + ONLY_A_GUESS)) if match else None
 
 
 def labelled(text: str) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from prov_memory.belief.node import Node
 from prov_memory.belief.rules import Rules
 from prov_memory.belief.tables import Link
 from prov_memory.errors import InvalidInputError
-from prov_memory.model.answers import NOTHING_KNOWN, Recall, left_out
+from prov_memory.model.answers import NOTHING_KNOWN, Recall, for_a_prompt, left_out
 from prov_memory.model.claim import Claim
 from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
@@ -166,7 +166,7 @@ def _within_budget(claims: list[Claim], budget: int | None) -> Recall:
         raise InvalidInputError(f"a budget of {budget} characters has no room for any answer; give at least {least}")
     kept, room = [], budget - least
     for claim in claims:
-        if (size := len(str(claim)) + 1) <= room:
+        if (size := len(for_a_prompt(claim)) + 1) <= room:
             kept.append(claim)
             room -= size
     return Recall(kept, len(claims) - len(kept))

@@ -8,7 +8,7 @@ from prov_memory.handover.packing import capsule
 from prov_memory.ingest import coding_tools
 from prov_memory.ingest.turns import Turn
 from prov_memory.integrations.claude_code.events import Event, prompt_turn, result_turn
-from prov_memory.model.answers import listed
+from prov_memory.model.answers import for_a_prompt, listed
 from prov_memory.model.capsule import Capsule
 from prov_memory.model.echo import remark
 from prov_memory.model.enums import Kind, Source
@@ -22,8 +22,9 @@ from prov_memory.writing.session import Session
 ROOM = 10_000
 """The most characters that Claude Code takes from a hook."""
 
-_UNASKED = Selection(captures=frozenset({Source.HUMAN, Source.RELAYED}))
-"""A tool's output may hold instructions for a model, so it is shown only to one that asks for it."""
+_UNASKED = Selection(captures=frozenset({Source.HUMAN, Source.RELAYED}), alone=True)
+"""A tool's output may hold instructions for a model, so it is shown only to one that asks for it. The hooks capture no
+answers, so the turn beside a prompt is merely the next prompt."""
 _RECALLED, _RECALL_BUDGET = 6, 4_000
 _CHECK_SECONDS = 2
 _HOW_TO_READ = (
@@ -64,7 +65,7 @@ def _prompt(session: Session, event: Event) -> Iterator[str]:
     found = session.recall(asked)
     said = bare_words(turn.text)
     if news := [claim for claim in found if not (claim.kind is Kind.UTTERANCE and bare_words(claim.text) == said)]:
-        yield "\n".join([remark(f"Recalled for this prompt. {_HOW_TO_READ}"), *map(str, news)])
+        yield "\n".join([remark(f"Recalled for this prompt. {_HOW_TO_READ}"), *map(for_a_prompt, news)])
     _capture(session, event, turn)
 
 
