@@ -84,6 +84,7 @@ COMMANDS = {
 """Under each heading of the help: a command, and the module of this package that has a function of its name."""
 
 _MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
+_MEANT = {"uninstall": "install claude-code --uninstall", "search": "recall", "list": "claims", "add": "remember"}
 _BAD_USAGE, _INTERRUPTED = 2, 130
 _EXAMPLES = (
     'remember "Never deploy on a Friday." --source human --kind direction',
@@ -121,7 +122,8 @@ class _Program(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if not ctx.resilient_parsing and args[0] not in _MODULES:
-            for near in difflib.get_close_matches(args[0], _MODULES, n=1):
+            meant = [_MEANT[args[0]]] if args[0] in _MEANT else difflib.get_close_matches(args[0], _MODULES, n=1)
+            for near in meant:
                 ctx.fail(f"No such command {quoted(args[0])}. Did you mean {near!r}?")
         return super().resolve_command(ctx, args)
 

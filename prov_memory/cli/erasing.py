@@ -9,6 +9,8 @@ from prov_memory.cli import output
 from prov_memory.cli.command import command
 from prov_memory.cli.run import Run
 from prov_memory.errors import InvalidInputError, ProvMemoryError
+from prov_memory.model.text import one_line
+from prov_memory.storage import remote_notes
 
 
 @command(
@@ -50,7 +52,18 @@ def erase(run: Run, scope: str | None, reason: str | None, dry_run: bool, yes: b
     report = run.memory.erase(**asked, progress=run.progress)
     run.show(report)
     if not report.bytes_gone:
-        raise ProvMemoryError("the erasure is on record, but not all its bytes are gone; run `prov-memory sync` later")
+        raise ProvMemoryError(f"the erasure is on record, but not all its bytes are gone; {_remedy(run)}")
+
+
+def _remedy(run: Run) -> str:
+    with run.memory._session.reading() as reader:
+        unfed = remote_notes.behind(reader.tables)
+    if not unfed:
+        return "run `prov-memory sync` later"
+    return (
+        f"it has not reached {one_line(', '.join(unfed))}. Run `prov-memory --graph URL sync`, "
+        "or for a service that is retired, `prov-memory sync --rebuild` without --graph"
+    )
 
 
 @command("prune --older-than 30d", "prune --older-than 2026-03-01 --dry-run")

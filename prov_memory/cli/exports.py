@@ -12,7 +12,7 @@ from prov_memory.cli.output import Said
 from prov_memory.cli.run import Run
 from prov_memory.errors import InvalidInputError
 from prov_memory.exchange.export import format_of
-from prov_memory.model.text import clipped, counted, one_line
+from prov_memory.model.text import counted, one_line
 
 
 @command(
@@ -42,12 +42,8 @@ def export(run: Run, file: str, **keywords: Any) -> None:
     else:
         count = run.memory.export(file, progress=run.progress, **keywords)
         run.show(Said(f"Exported {counted(count, 'record')} to {one_line(file)}.", {"path": file, "records": count}))
-    read = {run.memory.scope, *(name.strip() for name in run.settings.reads)}
-    if not run.settings.all_scopes and (others := [name for name in run.memory.scopes() if name not in read]):
-        run.note(
-            f"Left out {counted(len(others), 'other scope')} ({clipped(', '.join(others), 200)}); "
-            "for the whole store, use prov-memory --all-scopes export."
-        )
+    if others := run.scopes_unread(run.memory):
+        run.note(f"Left out {others}; for the whole store, use prov-memory --all-scopes export.")
 
 
 def _print_export(run: Run, format: str | None, **keywords: Any) -> None:

@@ -65,6 +65,8 @@ def install(run: Run, client: str, shared: bool, dry_run: bool, uninstall: bool)
     elsewhere = program([*_options(given, place.value, project), *kept])
     stanza = {"mcpServers": {entries.SERVER: entries.server_entry(elsewhere)}}
     notes = [*_notes(shared), *(each.note for each in (place, *more.values()) if each.note)]
+    if given.scope == "default" and not (isinstance(store, Path) and store.is_relative_to(project)) and named:
+        notes.append("If other projects use this store, give each a --scope, or each will find the others' files gone.")
     lines = [
         f"The store {'would be' if dry_run else 'is'} {one_line(str(place.value))}.",
         *notes,

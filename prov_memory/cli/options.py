@@ -8,7 +8,7 @@ from typing import Any
 from prov_memory.cli import evidence, inputs
 from prov_memory.cli.command import Callback, HeadedOption
 from prov_memory.errors import InvalidInputError
-from prov_memory.model.enums import DoubtReason, Kind, Method, Source, Visibility
+from prov_memory.model.enums import DoubtReason, Kind, Method, Source, Visibility, offered
 from prov_memory.model.values import Doubt, Horizon, Ref
 
 Decorator = Callable[[Callback], Callback]
@@ -52,7 +52,7 @@ def together(*groups: Decorator) -> Decorator:
 
 def one_of(enum: type[StrEnum]) -> str:
     """The members, for a help text. It is the library that refuses any other."""
-    return ", ".join(member for member in enum if member is not Kind.CONFLICT)
+    return ", ".join(offered(enum))
 
 
 def _metadata(given: Keywords) -> Keywords:

@@ -13,6 +13,7 @@ from prov_memory.errors import StoreError
 from prov_memory.handle import locate
 from prov_memory.handle.base import Handle
 from prov_memory.model.gate import ALL_SCOPES
+from prov_memory.model.text import clipped, counted
 
 if TYPE_CHECKING:
     from prov_memory.cli.terminal import Bar
@@ -118,6 +119,12 @@ class Run:
             output.show_json(result)
         elif not output.show_text(result) and self._empty and output.is_terminal(sys.stdout):
             output.note(self._empty)
+
+    def scopes_unread(self, memory: "Memory") -> str | None:
+        """The store's scopes that this command does not read, for a note. None if there are none."""
+        read = {memory.scope, *(name.strip() for name in self.settings.reads)}
+        others = [] if self.settings.all_scopes else [name for name in memory.scopes() if name not in read]
+        return f"{counted(len(others), 'other scope')} ({clipped(', '.join(others), 200)})" if others else None
 
     def note(self, message: str) -> None:
         """Say something on standard error."""

@@ -11,7 +11,7 @@ from prov_memory.cli.run import Run
 from prov_memory.errors import InvalidInputError
 from prov_memory.model.draft import name
 from prov_memory.model.enums import Source, member
-from prov_memory.model.times import optional_instant
+from prov_memory.model.times import away
 from prov_memory.server import tokens
 
 
@@ -34,7 +34,7 @@ from prov_memory.server import tokens
 @click.option("--any-author", is_flag=True, help="It may name somebody else with by.")
 @click.option("--files", is_flag=True, help="It may cite, and so read, the root's files and the allowed commands.")
 @click.option("--erase", is_flag=True, help="It may erase in its scopes.")
-@click.option("--expires", metavar="TIME", help="When it stops working. Default: never.")
+@click.option("--expires", metavar="TIME", help="When it ends: a time, or a period such as 30d. Default: never.")
 def token(run: Run, action: str, id: str | None, **grant: Any) -> object:
     """Create, list or revoke the server's bearer tokens.
 
@@ -54,8 +54,9 @@ def token(run: Run, action: str, id: str | None, **grant: Any) -> object:
 
 
 def _created(run: Run, *, expires: str | None, classes: tuple[str, ...], **given: Any) -> output.Said:
-    memory, settings, until = run.memory, run.settings, optional_instant(expires, "--expires")
-    if until and until <= memory._session.store.now():
+    memory, settings, now = run.memory, run.settings, run.memory._session.store.now()
+    until = None if expires is None else away(expires, "--expires", now, 1)
+    if until and until <= now:
         raise InvalidInputError("--expires has passed already; give a time in the future")
     given |= {
         "principal": memory.principal if given["principal"] is None else name(given["principal"], "principal"),

@@ -10,6 +10,7 @@ from prov_memory.cli.command import command
 from prov_memory.cli.output import Said
 from prov_memory.cli.run import Run
 from prov_memory.errors import InvalidInputError, StoreError
+from prov_memory.handle import locate
 from prov_memory.memory import Memory
 from prov_memory.model.reports import LoadReport
 from prov_memory.model.text import counted, one_line
@@ -47,12 +48,16 @@ def load(run: Run, file: str, **keywords: Any) -> object:
     gzip.
     """
 
-    def work(memory: Memory) -> LoadReport:
-        return memory.load(file, progress=run.progress, **keywords)
+    def work(memory: Memory) -> tuple[LoadReport, str | None]:
+        was_empty = not memory.scopes()
+        report = memory.load(file, progress=run.progress, **keywords)
+        return report, run.scopes_unread(memory) if was_empty else None
 
     if file == inputs.DASH:
         raise InvalidInputError("load reads a file; for a pipe, use /dev/stdin with --format")
-    report = run.creating(work, repeatable=not inputs.is_pipe(file))
+    report, others = run.creating(work, repeatable=not inputs.is_pipe(file))
+    if others:
+        run.note(f"The file filled {others}; to read one, put --scope NAME before a command.")
     if report == LoadReport(0, 0, 0):
         run.note(f"{file} holds no records; if it should, export it again.")
     return report
@@ -81,7 +86,8 @@ def copy(run: Run, source: str, target: str) -> None:
     from prov_memory.handle.copying import copy_store
 
     found = copy_store(source, target, run.progress)
-    run.show(Said(f"Copied. {found}", found.to_dict()))
+    folder = locate.store_folder(target)
+    run.show(Said(f"Copied to {one_line(str(folder)) if folder else 'PostgreSQL'}. {found}", found.to_dict()))
     if not found.ok:
         click.get_current_context().exit(1)
 

@@ -25,6 +25,8 @@ from prov_memory.recall.relations import shown
 from prov_memory.storage.tables import Tables
 from prov_memory.writing.session import Session
 
+_OWN_HANDLE = "use a handle of that scope (on the command line, --scope before the command)"
+
 
 @dataclass(frozen=True)
 class Selectors:
@@ -63,7 +65,7 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
     scope = optional_name(asked.scope, "scope")
     if scope not in (None, gate.scope) and gate.scopes is not None:
         raise InvalidInputError(
-            f"this handle writes to {quoted(gate.scope)}; to erase in {quoted(scope)}, use a handle of that scope"
+            f"this handle writes to {quoted(gate.scope)}; to erase in {quoted(scope)}, {_OWN_HANDLE}"
         )
     given = [each for each in (asked.claims, asked.subject, asked.by) if each is not NOT_GIVEN]
     narrowed = any(each is not None for each in given)
@@ -74,9 +76,7 @@ def _planned(reader: Reader, asked: Selectors) -> Plan:
     nodes = [reader.find(claim) for claim, holdings in held if not holdings]
     for node in nodes:
         if node.scope != scope:
-            raise InvalidInputError(
-                f"claim {id_of(node.iri)} is in scope {quoted(node.scope)}; use a handle of that scope"
-            )
+            raise InvalidInputError(f"claim {id_of(node.iri)} is in scope {quoted(node.scope)}; {_OWN_HANDLE}")
     subjects = _all_names(reader, scope, _names(asked.subject, "subject"))
     about = {iri for subject in subjects for iri in tables.about(scope, subject=subject)}
     asserters = _names(asked.by, "by")

@@ -1,16 +1,14 @@
 """`prune`: old captures that nothing cites give way to stand-ins. No words are barred, and no traces followed."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from prov_memory.belief.tables import Link
 from prov_memory.erasure.destroy import all_entries, put_stand_ins
 from prov_memory.erasure.links import reached
 from prov_memory.erasure.prune_report import PruneReport
-from prov_memory.errors import InvalidInputError
 from prov_memory.model import records
 from prov_memory.model.enums import Method, NoteRole
 from prov_memory.model.evidence import Reading
@@ -18,8 +16,7 @@ from prov_memory.model.names import id_of
 from prov_memory.model.progress import Progress
 from prov_memory.model.records import Entry, Erasure, Note, Statement, in_parts
 from prov_memory.model.redaction import skeleton
-from prov_memory.model.text import quoted
-from prov_memory.model.times import instant
+from prov_memory.model.times import away
 from prov_memory.recall.reader import Reader
 from prov_memory.recall.relations import shown
 from prov_memory.storage.tables import Tables
@@ -30,8 +27,6 @@ PRUNER = "prov-memory prune"
 
 _REASON = "routine pruning of an old capture that nothing cited; its words are not barred"
 # A lone `m` could be minutes or months, and the wrong guess would destroy a great deal.
-_PERIOD = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(s|seconds?|min|minutes?|h|hours?|d|days?|w|weeks?)", re.ASCII)
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 class _Pruning(NamedTuple):
@@ -44,7 +39,7 @@ class _Pruning(NamedTuple):
 def prune(session: Session, older_than: object, *, dry_run: bool, progress: Progress | None) -> PruneReport:
     """Prune, or with `dry_run` only say what would go. With nothing to do, it never takes the writers' turn."""
     with session.reading() as reader:
-        planned = _planned(reader, _cutoff(older_than, reader.now))
+        planned = _planned(reader, away(older_than, "older_than", reader.now, -1))
         if dry_run or not planned.claims:
             return _report(reader, planned, None, dry_run=dry_run)
     store, cutoff = session.store, planned.cutoff
@@ -68,20 +63,6 @@ def was_pruned(tables: Tables, claim: str) -> bool:
     """Whether a claim was only pruned, so that nothing need keep its words from coming back."""
     history = tables.linked_entries(claim, Link.ABOUT)
     return {entry.body.by for entry in history if isinstance(entry.body, Erasure)} == {PRUNER}
-
-
-def _cutoff(given: object, now: datetime) -> datetime:
-    try:
-        if isinstance(given, str) and (period := _PERIOD.fullmatch(given.strip().lower())):
-            return now - timedelta(seconds=float(period[1]) * _SECONDS[period[2][0]])
-        if isinstance(given, timedelta) and given >= timedelta(0):
-            return now - given
-        return instant(given, "older_than")
-    except (InvalidInputError, OverflowError):
-        raise InvalidInputError(
-            f"older_than cannot be {quoted(given)}; give a period such as 30d, 12h, 2w or 45min, "
-            "or a time such as 2026-03-01"
-        ) from None
 
 
 def _planned(reader: Reader, cutoff: datetime) -> _Pruning:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from prov_memory.errors import InvalidInputError
+from prov_memory.model.store_files import LEDGER, is_of_a_ledger
 from prov_memory.model.text import one_line, quoted
 from prov_memory.storage.location import sync_names
 
@@ -40,6 +41,8 @@ def output_to(path: Path | IO[bytes]) -> Iterator[IO[bytes]]:
                 yield stream
             return
         target = path.resolve()
+        if is_of_a_ledger(target.name) and target.with_name(LEDGER).exists():
+            raise InvalidInputError(f"{one_line(str(path))} is part of a store's ledger; name another file")
         draft = target.with_name(f".prov-memory-{secrets.token_hex(6)}.part")
         try:
             with draft.open("xb") as file:

@@ -11,6 +11,7 @@ from prov_memory.model.evidence import PathName
 from prov_memory.model.progress import Progress
 from prov_memory.model.reports import Verification
 from prov_memory.model.result import Listing
+from prov_memory.model.text import one_line
 from prov_memory.storage.backup import back_up
 from prov_memory.storage.copying import copy_into
 from prov_memory.storage.opening import open_ledger
@@ -22,6 +23,8 @@ def copy_store(source: PathName, target: PathName, progress: Progress | None) ->
     origin, place = store_place(source), store_place(target)
     if origin is None or place is None:
         raise InvalidInputError("a store in memory does not outlast the command; give folders or PostgreSQL URLs")
+    if isinstance(origin, Path) and not origin.exists():
+        raise InvalidInputError(f"there is no store at {one_line(str(origin))}; name the store to copy first")
     with closing(open_ledger(origin, create=False)) as ledger:
         if isinstance(place, Path):
             copied = back_up(ledger, origin if isinstance(origin, Path) else None, place, progress, "copy")

@@ -1,6 +1,7 @@
 """Finding what a handle's arguments name: the store, the project's folder and the embedding model."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from prov_memory.semantic.embedder import Embedder
 
 _SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
+_AN_ADDRESS = re.compile(r"://|^\s*(?:postgres(?:ql)?(?::|//)|(?:host|hostaddr|dbname|user|password|port)\s*=)", re.I)
+"""Another scheme, a mistyped URL, or libpq's keywords. As a folder it would be a store that nobody else sees."""
 
 
 def store_folder(given: PathName | None) -> Path | None:
@@ -31,8 +34,10 @@ def store_place(given: PathName | None) -> Path | str | None:
         return None
     if isinstance(given, str) and given.strip().startswith(("postgresql://", "postgres://")):
         return given.strip()
-    if isinstance(given, str) and "://" in given:  # not repeated in the message: it may hold a password
-        raise InvalidInputError('a store is a folder, ":memory:", or a URL that starts with postgresql://')
+    if isinstance(given, str | os.PathLike) and _AN_ADDRESS.search(str(given)):
+        raise InvalidInputError(  # it is not repeated, since it may hold a password
+            'a store is a folder, ":memory:", or a string such as postgresql://user@host/database, with both slashes'
+        )
     if given is not None:
         return path_of(given).resolve()
     here = Path.cwd()

@@ -15,7 +15,12 @@ def member(enum: type[E], given: object, field: str) -> E:
         return enum(given.strip().lower() if isinstance(given, str) else "")
     except ValueError:
         cause = f"{field} is required" if given is None else f"{quoted(given)} is not a valid {field}"
-        raise InvalidInputError(f"{cause}; use one of: {', '.join(enum)}") from None
+        raise InvalidInputError(f"{cause}; use one of: {', '.join(offered(enum))}") from None
+
+
+def offered(enum: type[E]) -> list[E]:
+    """The members that a caller can use. A conflict is a record of the store's own, and never a claim."""
+    return [each for each in enum if each is not Kind.CONFLICT]
 
 
 class Source(StrEnum):

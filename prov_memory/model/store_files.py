@@ -4,3 +4,8 @@ FOLDER = ".prov-memory"
 LEDGER = "ledger.sqlite"
 GRAPH = "graph"
 CAPSULES = "capsules"
+
+
+def is_of_a_ledger(name: str) -> bool:
+    """Whether a file has the ledger's name, or that of a file which SQLite keeps beside it."""
+    return name.lower().partition("-")[0] == LEDGER

@@ -1,5 +1,6 @@
 """Times: always aware, always UTC, to the microsecond."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 
@@ -11,6 +12,8 @@ Clock = Callable[[], datetime]
 
 TICK = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PERIOD = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(s|seconds?|min|minutes?|h|hours?|d|days?|w|weeks?)", re.ASCII)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def now() -> datetime:
@@ -36,6 +39,21 @@ def instant(given: object, field: str) -> datetime:
 def optional_instant(given: object, field: str) -> datetime | None:
     """Like `instant`, but None passes."""
     return None if given is None else instant(given, field)
+
+
+def away(given: object, field: str, start: datetime, direction: int) -> datetime:
+    """Read a time, or a period after `start` (direction 1) or before it (-1)."""
+    try:
+        if isinstance(given, str) and (period := _PERIOD.fullmatch(given.strip().lower())):
+            return start + direction * timedelta(seconds=float(period[1]) * _SECONDS[period[2][0]])
+        if isinstance(given, timedelta) and given >= timedelta(0):
+            return start + direction * given
+        return instant(given, field)
+    except (InvalidInputError, OverflowError):
+        raise InvalidInputError(
+            f"{field} cannot be {quoted(given)}; give a period such as 30d, 12h, 2w or 45min, "
+            "or a time such as 2026-03-01"
+        ) from None
 
 
 def iso(moment: datetime) -> str:

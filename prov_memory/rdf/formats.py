@@ -38,6 +38,8 @@ def format_of(path: Path | None, given: str | None) -> str:
 def format_to_read(path: Path, given: str | None) -> str:
     """Like `format_of`, for `load`, which also reads TriX and looks past `.gz`."""
     inner = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    if given is None and inner.name.lower().endswith((".prov.json", ".provn")):
+        raise InvalidInputError("PROV-JSON and PROV-N hold no nanopublications; export as .trig, and load that")
     if str(inner.suffix[1:] if given is None else given).lower() in ("trix", "xml"):
         return "trix"
     try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
@@ -12,6 +13,7 @@ from prov_memory.rdf.terms import Term, written
 _SERVICE = re.compile("service", re.IGNORECASE)
 _ESCAPED_LETTER = re.compile(r"\\(?:u|U0000)00([4-7][0-9A-Fa-f])")
 _VARIABLE = re.compile(r"[?$](\w+)")
+_PREFIXED = re.compile(r"([A-Za-z][\w-]*+):")
 # A string need not be closed, or each of its quotes would start another search for its end.
 _STRING = r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|"(?:[^"\\\n]|\\.)*+"?'
 _TOKEN = re.compile(
@@ -59,9 +61,14 @@ def spelt(term: Term) -> str:
     return _UNSAFE.sub(lambda m: m[0] if m[0] > "~" and m[0].isprintable() else f"\\U{ord(m[0]):08X}", text)
 
 
-def syntax_error(error: SyntaxError) -> InvalidInputError:
-    """The parser's complaint, without its long list of what it expected."""
-    return InvalidInputError(f"the query is not valid SPARQL: {one_line(error.msg)[:160]}")
+def syntax_error(error: SyntaxError, query: str, prefixes: Mapping[str, str]) -> InvalidInputError:
+    """The parser's complaint, without its long list of what it expected. It does not name a prefix that is missing."""
+    tokens = _TOKEN.findall(query)
+    known = {*prefixes, *(name[:-1] for word, name in pairwise(tokens) if word.lower() == "prefix")}
+    used = (found[1] for token in tokens if (found := _PREFIXED.match(token)))
+    missing = next((name for name in used if name not in known), None)
+    fix = f"; the prefix {quoted(missing + ':')} is not declared, so add a PREFIX line" if missing else ""
+    return InvalidInputError(f"the query is not valid SPARQL: {one_line(error.msg)[:160]}{fix}")
 
 
 @lru_cache(maxsize=64)
@@ -106,6 +113,6 @@ def refuse_service(query: str, prefixes: Mapping[str, str]) -> None:
     except SyntaxError as error:
         if any(token.lower() == "service" for token in _TOKEN.findall(plain)):
             raise InvalidInputError(f"{_OFFLINE}; run that part at the service, and put its answer in VALUES") from None
-        raise InvalidInputError(f"{syntax_error(error)}. Note that {_OFFLINE}") from None
+        raise InvalidInputError(f"{syntax_error(error, query, prefixes)}. Note that {_OFFLINE}") from None
     except RuntimeError:
         pass  # it parsed; whatever else is wrong will be reported when it runs

@@ -9,6 +9,7 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.model.answers import Rows
 from prov_memory.model.claim import Claim
+from prov_memory.model.enums import Source, Status, member
 from prov_memory.model.library import Query
 from prov_memory.model.names import code_prefix, is_iri
 from prov_memory.model.text import quoted, required, storable
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from prov_memory.storage.graph import Answer
 
 _A_YEAR = 365 * 86_400
+_VOCABULARIES: dict[str, type[StrEnum]] = {"source": Source, "status": Status}
+"""Variables of the shipped queries that hold a term of ours, for which a caller may give the plain word."""
 
 
 def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -> tuple[str, dict[str, str]]:
@@ -35,7 +38,7 @@ def prepare(reader: Reader, query: str, bindings: Mapping[str, object] | None) -
     given = {str(name).lstrip("?$"): value for name, value in (bindings or {}).items()}
     if len(query.split()) == 1 and "{" not in query and "<" not in query:
         named = shipped(query.strip().removesuffix(".rq"))
-        query, given = named.text, _arguments(named, given)
+        query, given = named.text, _arguments(reader, named, given)
     terms = {name: _term(reader, base, value) for name, value in given.items()}
     return sparql.prepared(query, terms), prefixes
 
@@ -62,11 +65,17 @@ def shipped(name: str) -> Query:
     return resources.library()[name]
 
 
-def _arguments(query: Query, given: dict[str, object]) -> dict[str, object]:
+def _arguments(reader: Reader, query: Query, given: dict[str, object]) -> dict[str, object]:
     """The bindings, with each parameter read as what it stands for. Any other variable may be bound as a filter."""
     for name in sorted(given.keys() - sparql.variables(query.text)):
-        takes = " ".join(map(str, query.parameters)) or "none"
-        raise InvalidInputError(f"the query {query.name} has no variable {quoted(name)} to bind; it takes {takes}")
+        has = ", ".join(sorted(sparql.variables(query.text)))
+        takes = f"it takes {' '.join(map(str, query.parameters))}, and " if query.parameters else ""
+        raise InvalidInputError(
+            f"the query {query.name} has no variable {quoted(name)} to bind; {takes}any of these can filter it: {has}"
+        )
+    for name, enum in _VOCABULARIES.items():
+        if type(word := given.get(name)) is str and not is_iri(word):
+            given[name] = member(enum, word, name)
     for parameter in query.parameters:
         name, value = parameter.name, given.pop(parameter.name, None)
         if value is None:
@@ -78,6 +87,8 @@ def _arguments(query: Query, given: dict[str, object]) -> dict[str, object]:
             is_named = isinstance(value, Claim) or (isinstance(value, str) and (is_iri(value) or code_prefix(value)))
             if not is_named:
                 raise InvalidInputError(f"{name} must be a claim, its id or its IRI, not {quoted(value)}")
+            if isinstance(value, str) and not is_iri(value) and not reader.record(value):
+                reader.find(value)  # says that there is none
             given[name] = value
     return given
 

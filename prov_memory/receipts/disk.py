@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from prov_memory.model.store_files import CAPSULES, FOLDER, GRAPH, LEDGER
+from prov_memory.model.store_files import CAPSULES, FOLDER, GRAPH, LEDGER, is_of_a_ledger
 from prov_memory.model.text import fingerprint, quoted, storable
 from prov_memory.receipts import bounds
 from prov_memory.receipts.git import current_branch, has_branch, is_trunk, worktree_root
@@ -108,7 +108,7 @@ class Project:
         for depth, name in enumerate(map(str.lower, parts)):
             if name == FOLDER:
                 return True
-            of_a_store = name.partition("-")[0] == LEDGER or name in (GRAPH, CAPSULES)  # also `ledger.sqlite-wal`
+            of_a_store = is_of_a_ledger(name) or name in (GRAPH, CAPSULES)
             if of_a_store and os.path.exists(os.path.join(self.root, *parts[:depth], LEDGER)):
                 return True
         return False

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from prov_memory.errors import NotFoundError
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import Kind, Problem, Source, Status, Verb, member
+from prov_memory.model.enums import Kind, Problem, Source, Status, Verb, member, offered
 from prov_memory.model.filters import Filters
 from prov_memory.model.times import optional_instant
 from prov_memory.server import calls
@@ -31,7 +31,7 @@ def terms(memory: Scoped) -> Response:
     return as_json(
         {
             "sources": list(Source),
-            "kinds": [kind for kind in Kind if kind is not Kind.CONFLICT],
+            "kinds": offered(Kind),
             "statuses": list(reversed(Status)),
             "ended": _ENDED,
             "final": _FINAL,

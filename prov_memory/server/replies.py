@@ -13,6 +13,7 @@ from prov_memory.model.result import as_data
 from prov_memory.writing.remote import ForbiddenError
 
 _STATUS = {ForbiddenError: 403, NotFoundError: 404, InvalidInputError: 400}
+_NO_CALL = "there is no such call; /docs lists them"
 
 
 def as_json(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -29,7 +30,8 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 def failure(request: Request, error: Exception) -> Response:
     """The reply to an exception. What is wrong with the store can name paths and scopes, so only the log has it."""
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail, error.headers)
+        unrouted = error.detail == "Not Found" and request.url.path.startswith("/api/")
+        return refusal(error.status_code, _NO_CALL if unrouted else error.detail, error.headers)
     if status := next((status for kind, status in _STATUS.items() if isinstance(error, kind)), None):
         return refusal(status, str(error))
     if isinstance(error, ProvMemoryError):

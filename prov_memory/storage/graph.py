@@ -171,7 +171,7 @@ class Oxigraph:
         except InvalidInputError as error:
             refusal = type(error)(str(error))
         except SyntaxError as error:
-            refusal = syntax_error(error)
+            refusal = syntax_error(error, text, prefixes)
         except RuntimeError as error:
             if "corrupt" in str(error).lower():
                 raise OSError(str(error)) from None

@@ -206,7 +206,7 @@ def test_the_graph_kept_up_with_the_story(story):
         ("sources", {}, "sources needs a claim; bind claim=CLAIM"),
         ("believed", {"at": None}, "believed needs a time; bind at=TIME"),
         ("believed", {"when": "2026-01-01"}, "no variable 'when' to bind; it takes at=TIME"),
-        ("stale", {"at": "2026-01-01"}, "it takes none"),
+        ("stale", {"at": "2026-01-01"}, "any of these can filter it: "),
         ("believed", {"at": "yesterday"}, "at is not a time"),
         ("edits", {"claim": "banana"}, "must be a claim, its id or its IRI"),
     ],

@@ -4,8 +4,10 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from prov_memory import ALL_SCOPES, Memory, Message, StoreError
+from prov_memory.cli import main
 from prov_memory.recall import remote
 from prov_memory.storage.remote_graph import Patience
 
@@ -62,6 +64,13 @@ def test_a_handle_without_the_service_knows_that_its_erasure_has_not_reached_it(
         assert not plain.erase(plain.remember("One.", source="human"), reason="asked").bytes_gone
         plain.sync(rebuild=True)  # as when the service is retired
         assert plain.erase(plain.remember("Two.", source="human"), reason="asked").bytes_gone
+
+
+def test_the_command_names_a_service_that_its_erasure_has_not_reached(service):
+    with Memory(graph=service.url) as feeder:
+        claim = secret(feeder)
+    result = CliRunner().invoke(main, ["erase", claim.id, "--reason", "asked", "--yes"])
+    assert result.exit_code == 1 and f"not reached {service.url}" in result.stderr and "--rebuild" in result.stderr
 
 
 def on_disk(folder):

@@ -115,7 +115,10 @@ def test_transcripts_capsules_and_exports_go_in_the_body(client, served, tmp_pat
         (400, "POST", "remember", "[]", "JSON object"),
         (400, "POST", "ingest", '{"messages": [], "preview": true}', "not an argument"),
         (405, "GET", "remember", None, "Not Allowed"),
-        *((404, "POST", name, "{}", "Not Found") for name in ("allow", "load", "backup", "prune", "sync", "distill")),
+        *(
+            (404, "POST", name, "{}", "no such call")
+            for name in ("allow", "load", "backup", "prune", "sync", "distill")
+        ),
     ],
     ids=lambda each: str(each)[:20],
 )

@@ -103,7 +103,7 @@ def test_a_folder_that_has_a_graph_of_its_own_is_left_alone(tmp_path):
 def test_what_cannot_be_a_store(tmp_path):
     with pytest.raises(StoreError, match="no store at"):
         Memory("absent", create=False)
-    with pytest.raises(InvalidInputError, match="starts with postgresql://") as refused:
+    with pytest.raises(InvalidInputError, match="such as postgresql://") as refused:
         Memory("mysql://me:hunter2@db/x")
     assert "hunter2" not in str(refused.value) and list(tmp_path.iterdir()) == []
     (tmp_path / "ledger.sqlite").write_text("plain text, and long enough to have a header" * 9)

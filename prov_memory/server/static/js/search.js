@@ -11,7 +11,7 @@ export async function search(params) {
   const { sources, kinds, statuses } = store.terms;
   const named = (names) => names.map((name) => [name, capital(name)]);
   const words = h("input", {
-    type: "search", name: "q", value: params.q, placeholder: "What does the agent believe about…",
+    type: "search", name: "q", value: params.q, placeholder: "Search the memory",
     "aria-label": "Search claims", autocomplete: "off", "data-first": true,
   });
   const status = select(
