@@ -398,7 +398,7 @@ def test_a_fuzzed_timestamp_is_utc_or_refused(spelling):
     assert parts is None or not spelling.strip() or parts[0].observed_at.tzinfo is UTC
 
 
-@pytest.mark.parametrize("form", ["objects", "dumped", "to_dict", "state"])
+@pytest.mark.parametrize("form", ["objects", "dumped", "to_dict", "dumpd", "state"])
 def test_langchain_messages_are_classed_by_their_type_and_a_summary_is_no_persons(memory, form):
     lc = pytest.importorskip("langchain_core.messages", reason="needs the langgraph extra")
     messages = [
@@ -408,14 +408,18 @@ def test_langchain_messages_are_classed_by_their_type_and_a_summary_is_no_person
         lc.AIMessage("I will look.", tool_calls=[{"name": "scan", "args": {}, "id": "c1"}]),
         lc.ToolMessage("8080 open", tool_call_id="c1"),
         lc.AIMessageChunk("It is 8080."),
+        lc.ChatMessage("Close it.", role="user"),
     ]
+    picture = lc.ToolMessage([{"type": "image", "base64": "aGk=", "mime_type": "image/png"}], tool_call_id="c1")
+    assert not memory.ingest([picture]).claims
     forms = {
         "objects": messages,
         "dumped": [each.model_dump() for each in messages],
         "to_dict": lc.messages_to_dict(messages),
+        "dumpd": pytest.importorskip("langchain_core.load").dumpd(messages),
         "state": {"messages": messages},
     }
     claims = memory.ingest(forms[form], user_is_human=True).claims
     assert [claim.text for claim in claims] == [each.content for each in messages[1:]]
-    assert [claim.source for claim in claims] == ["model", "human", "model", "tool", "model"]
+    assert [claim.source for claim in claims] == ["model", "human", "model", "tool", "model", "human"]
     assert claims[3].by == "scan"

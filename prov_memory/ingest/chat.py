@@ -114,7 +114,7 @@ class ChatReader:
             yield Skipped(base.where, _UNCAPTURED.get(kind) or f"unknown block type {quoted(kind, 40)}")
 
     def _result_block(self, base: Turn, kind: str, block: Fields) -> Parts:
-        call_id, content = identifier(block, "tool_use_id"), block.get("content")
+        call_id, content = identifier(block, "tool_use_id"), block.get("content", block.get("output"))  # LangChain's
         if kind in ("tool_result", "mcp_tool_result"):
             return _result(self._answer(base, call_id, None), *client_result(content))
         if kind == "advisor_tool_result":  # called like a tool, but it is another model's opinion

@@ -4,8 +4,10 @@ Paths are given as the call spelt them, so a relative one starts at the agent's 
 accepted, and what cannot be understood names no file.
 """
 
+import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from prov_memory.ingest.shell import Step, steps
 from prov_memory.ingest.turns import Channel
@@ -20,6 +22,10 @@ REFUSALS = ("The user doesn't want to proceed with this tool use", "The user doe
 CALL_ERROR = "<tool_use_error>"
 """How it starts when the call was not valid, and so was not run."""
 
+PATCHER = "apply_patch"
+"""The name of OpenAI's editor, as a tool or as a command."""
+
+_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): ([^\r\n]+)", re.MULTILINE)
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _READERS = ("Read", "NotebookRead", "Grep")
 _MODELS = ("Task", "Agent", "TaskOutput", "AgentOutputTool", "SendMessage", "WebFetch", "WebSearch")
@@ -46,7 +52,21 @@ def files_written(tool: str, tool_input: object) -> list[str]:
     """The files to which this call plainly writes."""
     if tool in _WRITERS or _MCP_WRITES.fullmatch(_mcp_tool(tool)):
         return _strings(tool_input, "destination") or _strings(tool_input, *_PATH_KEYS)
-    return list(dict.fromkeys(path for step in _steps(tool, tool_input) for path in step.written()))
+    ran = _steps(tool, tool_input)
+    return list(dict.fromkeys([*(path for step in ran for path in step.written()), *_patched(ran, tool_input)]))
+
+
+def _patched(ran: list[Step], tool_input: object) -> list[str]:
+    """The patch is an argument or a here-document."""
+    folders = dict.fromkeys(step.folder for step in ran if step.program == PATCHER)
+    names = _PATCHED.findall("\n".join(_strings(tool_input, "command"))) if folders else []
+    return _under(folders, names)
+
+
+def _under(folders: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Each name in each folder that a command had changed to."""
+    paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names for folder in folders)
+    return list(dict.fromkeys(islice(paths, _MOST_QUOTED)))
 
 
 def files_shown(tool: str, tool_input: object) -> list[str]:
@@ -63,10 +83,12 @@ def files_in_result(tool: str, tool_input: object, text: str) -> list[str]:
 
 def _files_quoted(tool: str, tool_input: object, text: str) -> list[str]:
     """The files whose lines the result of a search or a diff seems to hold, though the call named only a folder."""
-    if tool != "Grep" and not any(step.program in _SEARCHES for step in _steps(tool, tool_input)):
+    searches = [step.folder for step in _steps(tool, tool_input) if step.program in _SEARCHES]
+    if tool != "Grep" and not searches:
         return []
-    names = (found[1] or found[2] for found in _QUOTED_FILE.finditer(text))
-    return list(dict.fromkeys(name for name in names if "\0" not in name))[:_MOST_QUOTED]
+    names = dict.fromkeys(found[1] or found[2] for found in _QUOTED_FILE.finditer(text))
+    folders = dict.fromkeys(["", *searches])  # a diff's names start at the top, wherever it was run
+    return _under(folders, (name for name in names if "\0" not in name))
 
 
 def is_ours(name: str) -> bool:
@@ -142,4 +164,4 @@ def _echoes(step: Step) -> bool:
     """Whether all that it prints was in the command: `echo` with nothing to expand, or `cat` of a here-document."""
     if step.program in _ECHOES:
         return not any("$" in word or "*" in word for word in step.words)
-    return step.program == "tee" or (step.program == "cat" and len(step.words) == 1 and not step.inputs)
+    return step.program in ("tee", PATCHER) or (step.program == "cat" and len(step.words) == 1 and not step.inputs)

@@ -6,12 +6,13 @@ _ROLES = {"human": "user", "ai": "assistant", "tool": "tool", "function": "funct
 
 
 def as_chat(record: Fields) -> Fields:
-    """A message, its `model_dump()` or an item of `messages_to_dict`, with a role. Any other record stays as it is."""
-    message = fields_of(record.get("data")) or record
-    extras, kind = fields_of(message.get("additional_kwargs")), message.get("type")
-    role = _ROLES.get(kind.lower().removesuffix("messagechunk")) if isinstance(kind, str) else None
-    if extras is None or role is None:
+    """A message, also from `model_dump`, `messages_to_dict` or `dumpd`, with a role. Other records stay as they are."""
+    dumped = fields_of(record.get("kwargs")) if "lc" in record else None
+    message = dumped or fields_of(record.get("data")) or record
+    extras, kind = fields_of(message.get("additional_kwargs", {} if dumped else None)), message.get("type")
+    if extras is None or not isinstance(kind, str):
         return record
+    role = _ROLES.get(kind.lower().removesuffix("messagechunk"), message.get("role"))
     if role == "user" and extras.get("lc_source"):  # middleware puts a model's summary in a HumanMessage
         role = "assistant"
-    return {**message, "role": role}
+    return {**message, "role": role, "refusal": extras.get("refusal")} if role else record

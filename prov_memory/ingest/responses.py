@@ -2,7 +2,7 @@
 
 import json
 import posixpath
-import re
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +26,6 @@ _UNCAPTURED = {
     **dict.fromkeys(("web_search_call", "mcp_approval_request"), "tool call"),
     **dict.fromkeys(("mcp_list_tools", "mcp_approval_response", "item_reference"), coding_tools.HARNESS),
 }
-_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): ([^\r\n]+)", re.MULTILINE)
 _TYPES = {*_HOSTED, *_UNCAPTURED, *(f"{call}_call{end}" for call in _CALLS for end in ("", "_output"))}
 
 
@@ -82,13 +81,14 @@ class ResponsesReader(Reader):
             if text.strip() or not left_out:
                 yield _result(replace(base, text=text, name=name), {"command": command})
         else:
-            self._calls[call_id] = name, (command := _command(record))
+            self._calls[call_id] = name, (command := command_of(record))
             yield Written((*coding_tools.files_written("Bash", {"command": command}), *_patched(record)))
             yield Skipped(where, "tool call")
 
 
 def _result(turn: Turn, call: Fields) -> Turn | Skipped:
-    channel = coding_tools.result_channel("Bash", call, turn.text)
+    ours = coding_tools.is_ours(turn.name or "")
+    channel = coding_tools.RECALLED if ours else coding_tools.result_channel("Bash", call, turn.text)
     if not isinstance(channel, Channel):
         return Skipped(turn.where, channel)
     shows = tuple(coding_tools.files_in_result("Bash", call, turn.text))
@@ -96,21 +96,23 @@ def _result(turn: Turn, call: Fields) -> Turn | Skipped:
 
 
 def _patched(call: Fields) -> list[str]:
-    """The files of an `apply_patch` call, whether the tool is the built-in or a custom one."""
-    path, patch = (fields_of(call.get("operation")) or {}).get("path"), call.get("input")
-    paths = [path] if isinstance(path, str) else _PATCHED.findall(patch) if isinstance(patch, str) else []
-    return [posixpath.normpath(path) for path in paths if path.strip() and "\0" not in path]
+    """The file of a call of the built-in `apply_patch`."""
+    path = (fields_of(call.get("operation")) or {}).get("path")
+    return [posixpath.normpath(path)] if isinstance(path, str) and path.strip() and "\0" not in path else []
 
 
-def _command(call: Fields) -> object:
-    """The command line or lines of a call that runs any."""
+def command_of(call: Fields) -> object:
+    """The command line or lines of a call that runs any. A tool that takes a patch counts as that command."""
     arguments = call.get("action") or call.get("arguments")
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
     fields = fields_of(arguments) or {}
+    patch = call.get("input") or fields.get("input") or fields.get("patch")
+    if isinstance(patch, str) and (call.get("name") == coding_tools.PATCHER or patch.startswith("*** Begin Patch")):
+        return shlex.join([coding_tools.PATCHER, "\n" + patch + "\n"])
     command = fields.get("command") or fields.get("cmd")
     if is_list(command):  # a program and its arguments, often `bash -lc LINE`
         words = [str(word) for word in command]
-        return words[-1] if words[-2:-1] in (["-c"], ["-lc"]) else " ".join(words)
+        return words[-1] if words[-2:-1] in (["-c"], ["-lc"]) else shlex.join(words)
     return command or fields.get("commands")

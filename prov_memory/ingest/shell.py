@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)|(?P<redirect>(?:\d+|&)?(?:<<<|<<-?|>>|>\||[<>]&?))|(?P<end>[;&|()`\n])"""
@@ -13,6 +14,7 @@ _TOKEN = re.compile(
 _QUOTING = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*+)"|\\\n|\\(.)""", re.DOTALL)
 _BEFORE_PROGRAM = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?|[{}!$]", re.DOTALL)
 _WRAPPERS = ("sudo", "env", "time", "timeout", "nohup", "nice", "exec", "command", "xargs", "uvx")
+_SHELLS, _RUNS = ("sh", "bash", "zsh", "dash"), re.compile(r"-[a-z]{0,4}c")
 _KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done")
 _RUNNERS = ("uv", "poetry", "pipx", "pdm", "pipenv", "hatch", "pixi", "conda")
 
@@ -79,11 +81,14 @@ class Step:
         return [posixpath.normpath(path) for path in paths if "$" not in path and not path.startswith("/dev/")]
 
 
-def steps(line: str) -> list[Step]:
-    """The programs that a command line runs, in order, without wrappers such as `sudo` and `uv run`."""
-    found, folder = [], ""
+def steps(line: str, folder: str = "") -> list[Step]:
+    """The programs that a command line runs, in order, without wrappers such as `sudo`, `uv run` and `bash -c`."""
+    found = []
     for step in _split(line):
         step.words, step.folder = _unwrapped(step.words), folder
+        if step.program in _SHELLS and (inner := [it for flag, it in pairwise(step.words) if _RUNS.fullmatch(flag)]):
+            found += steps(inner[0], folder)  # each level needs more quoting, so this cannot go deep
+            step.words = []
         if step.program == "cd" and len(step.words) > 1:
             folder = step.words[-1] if step.words[-1].startswith("~") else posixpath.join(folder, step.words[-1])
         if step.words or step.outputs:

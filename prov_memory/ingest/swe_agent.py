@@ -7,9 +7,10 @@ from dataclasses import replace
 from prov_memory.ingest import coding_tools
 from prov_memory.ingest.chat import ChatReader, is_message
 from prov_memory.ingest.reader import Reader, lists_in
+from prov_memory.ingest.responses import command_of
 from prov_memory.ingest.shell import steps
 from prov_memory.ingest.turns import Channel, Part, Skipped, Turn
-from prov_memory.ingest.values import Fields, fields_of, is_list, keyword, string
+from prov_memory.ingest.values import Fields, fields_of, identifier, is_list, keyword, string
 
 _EDITS = ("create", "edit", "insert", "append", "str_replace", "undo_edit", "submit")
 _OPENS = ("open", "create")
@@ -29,6 +30,7 @@ class SweAgentReader(Reader):
 
     def _begin(self) -> None:
         self._action: str | None = None
+        self._calls: dict[str | None, str] = {}
         self._open = ""
         self._written: set[str] = set()
 
@@ -73,12 +75,16 @@ class SweAgentReader(Reader):
             self._begin()
         elif role == "assistant":
             self._action = string(message, "action") or _fenced(message.get("content"))
+            self._calls = {} if string(message, "action") else dict(_commands(message.get("tool_calls")))
+            written = coding_tools.files_written("Bash", {"command": [self._action, *self._calls.values()]})
+            self._written.update(map(posixpath.basename, written))  # now, since a write may print nothing
         for part in self._chat.message(message, where):
             if not isinstance(part, Turn) or role == "assistant":
                 yield part
-            elif self._action is None:
+            elif self._action is None or not (self._action or self._calls or role == "tool"):  # nothing was run
                 yield replace(part, channel=Channel.ASSISTANT, name="task")
             else:
+                self._action = self._calls.get(part.call_id) or self._action
                 yield self._observation(part)
 
     def _observation(self, turn: Turn) -> Turn | Skipped:
@@ -114,6 +120,13 @@ def _opening(history: Iterable[object]) -> Iterator[object]:
         if fields.get("role") == "assistant" and not fields.get("is_demo"):
             return
         yield message
+
+
+def _commands(calls: object) -> Iterator[tuple[str | None, str]]:
+    """The id and the command line of each tool call."""
+    for call in filter(None, map(fields_of, calls if is_list(calls) else ())):
+        command = command_of(fields_of(call.get("function")) or call)
+        yield identifier(call, "id"), command if isinstance(command, str) else ""
 
 
 def _fenced(content: object) -> str:

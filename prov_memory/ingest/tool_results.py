@@ -20,6 +20,7 @@ MEDIA = {
     "container_upload": "document",
 }
 """Block types that hold no text to capture, with the reason that is reported."""
+_PAYLOADS = ("source", "data", "base64")
 
 
 def client_result(content: object) -> tuple[str, list[str]]:
@@ -57,7 +58,7 @@ def _is_block(fields: Fields) -> bool:
     if kind in TEXTS:
         return isinstance(fields.get("text"), str)
     known = isinstance(kind, str) and (kind in MEDIA or kind == "search_result")
-    return known and (kind in ("input_image", "input_file") or any(key in fields for key in (kind, "source", "data")))
+    return known and (kind in ("input_image", "input_file") or any(key in fields for key in (kind, *_PAYLOADS)))
 
 
 def _lines(label: str, value: object) -> Iterator[str]:

@@ -15,12 +15,12 @@ _REMARK = "prov-memory · "
 _NOTHING = re.compile(rf"\s*+(?:Nothing known\.|\([\d,]+ more claims? did not fit\.\)|{_REMARK}.*+)\s*+")
 _AROUND_CLAIMS = (
     _REMARK + ".*",
-    re.escape(ONLY_A_GUESS),
     r"\([\d,]+ more claims? did not fit\.\)|[\d,]+ claims? (?:left out\.|affected:)|and [\d,]+ more.*",
     r"# Hand-over of \d{4}-.*|conflict RA[\w-]{10} · .*|change CH[\w-]{10} · .*|Not applied, and kept as .*",
     r"\d{4}-\d\d-\d\d(?: \d\d:\d\dZ)? · .*|\((?:evidence · .*|see RA[\w-]{10} above\)|a premise outside your view\))",
 )
 _FRAME = re.compile(rf"^[ \t>│├└─-]*+(?:{'|'.join(_AROUND_CLAIMS)})?\r?$", re.MULTILINE)
+_WARNING = re.compile(r"(?:\\n)?" + r"[\s>]++".join(map(re.escape, ONLY_A_GUESS.split())))
 _HEADING = re.compile(r"^## .*+(?=\r?\n- \[(?:human|relayed|tool|model) · )", re.MULTILINE)
 _REPORT = re.compile(
     r"^(?:[\d,]+ hold, [\d,]+ stale, |Resumed [\d,]+ claims?\. |[\d,]+ claims? at \d{4}-)", re.MULTILINE
@@ -61,7 +61,8 @@ def without_echoes(text: str, words_of: Callable[[str], str | None]) -> Rest | N
             return Rest("", clean=True)
         end = _end_of_claim(text, label.end(), words := words_of(label["id"]))
         recalled.add(one_line(words or ""))
-    rest = re.sub(r"\n\s*\n", "\n\n", _FRAME.sub("", "".join(kept) + text[end:])).strip()
+    rest = _FRAME.sub("", _WARNING.sub("", "".join(kept) + text[end:]))
+    rest = re.sub(r"\n\s*\n", "\n\n", rest).strip()
     flat = one_line(rest)
     if not any(map(str.isalnum, _WRAPPING.sub("", flat))):
         return Rest("", clean=True)

@@ -1,5 +1,7 @@
 """OpenAI Responses items and SWE-agent trajectories."""
 
+import json
+
 import pytest
 
 from prov_memory import InvalidInputError
@@ -106,3 +108,37 @@ def test_plain_messages_that_are_marked_or_named_as_a_run(memory):
 def test_a_wrong_format_is_refused_with_the_likely_one(memory):
     with pytest.raises(InvalidInputError, match="format 'mem0'; it looks like swe-agent"):
         memory.ingest({"trajectory": TRAJECTORY}, format="mem0")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<user_instructions>\nUse tabs.\n</user_instructions>",
+        "<turn_aborted>\nThe turn was stopped.\n</turn_aborted>",
+        "# AGENTS.md instructions for /repo\n\nUse tabs.",
+    ],
+)
+def test_what_codex_puts_in_a_user_turn_is_skipped(memory, text):
+    assert not memory.ingest([{"role": "user", "content": text}], user_is_human=True).claims
+
+
+def test_mini_swe_agent_with_tool_calls(memory):
+    def ran(*pairs):
+        calls = [
+            {"id": line, "function": {"name": "bash", "arguments": json.dumps({"command": line})}} for line, _ in pairs
+        ]
+        results = [{"role": "tool", "tool_call_id": line, "content": output} for line, output in pairs]
+        return [{"role": "assistant", "content": None, "tool_calls": calls}, *results]
+
+    messages = [
+        {"role": "assistant", "content": "Hm."},
+        {"role": "user", "content": "Give exactly one action."},
+        *ran(("echo DNS > n.md", "")),
+        *ran(("cat n.md", "DNS"), ("uptime", "3 days")),
+    ]
+    report = memory.ingest({"trajectory_format": "mini-swe-agent-1.1", "messages": messages})
+    assert said(report)[1:] == [
+        ("model", "task", "Give exactly one action."),
+        ("model", "coder", "DNS"),
+        ("tool", "uptime", "3 days"),
+    ]

@@ -48,3 +48,36 @@ def test_a_view_of_a_file_that_a_response_wrote_is_a_models(memory, writing, vie
 @pytest.mark.parametrize("tool", ["check", "conflicts", "recall"])
 def test_a_reply_of_ours_without_a_claim_in_it_is_not_captured(memory, tool):
     assert not memory.ingest([{"role": "tool", "name": tool, "content": memory.tools().call(tool).text}]).claims
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        shell(["apply_patch", PATCH], "")[0],
+        shell(["bash", "-lc", f"apply_patch <<'EOF'\n{PATCH}\nEOF"], "")[0],
+        {"type": "function_call", "call_id": "c", "name": "apply_patch", "arguments": json.dumps({"input": PATCH})},
+        {"type": "custom_tool_call", "call_id": "c", "name": "apply_patch", "input": PATCH},
+    ],
+)
+def test_a_patch_in_any_form_writes_its_file_and_its_confirmation_is_skipped(memory, call):
+    items = [call, shell("", "Success. Updated notes.md")[1], *shell("cat notes.md", "It is DNS.", "d")]
+    assert [(claim.source, claim.text) for claim in memory.ingest(items).claims] == [("model", "It is DNS.")]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cd docs && grep -rn DNS .", "./notes.md:1:It is DNS."),
+        ('bash -c "cat docs/notes.md"', "It is DNS."),
+        ("cd docs; sh -ec 'head notes.md'", "It is DNS."),
+    ],
+)
+def test_a_written_file_is_known_from_another_folder_and_in_another_shell(memory, command, output):
+    items = [*shell("echo It is DNS. > docs/notes.md", "", "w"), *shell(command, output)]
+    assert [claim.source for claim in memory.ingest(items).claims] == ["model"]
+
+
+def test_our_own_function_and_our_command_in_another_shell_are_skipped(memory):
+    call, result = shell("", "It is DNS.")
+    items = [{**call, "name": "prov_memory_sparql"}, result, *shell("bash -lc 'prov-memory claims'", "It is DNS.", "d")]
+    assert not memory.ingest(items).claims

@@ -157,3 +157,9 @@ def test_a_past_prompt_does_not_bring_the_prompts_around_it(store):
         hook("UserPromptSubmit", prompt=prompt)
     _, past = hook("UserPromptSubmit", prompt="Back up the staging database.").splitlines()
     assert past.endswith("is Postgres.")
+
+
+def test_a_prompt_about_hook_feedback_is_the_persons(store):
+    hook("UserPromptSubmit", prompt="Stop hook feedback is too noisy.")
+    hook("UserPromptSubmit", prompt="Stop hook feedback:\nRun the tests.")
+    assert captured(store) == [("human", "Stop hook feedback is too noisy.")]

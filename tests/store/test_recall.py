@@ -156,6 +156,8 @@ def test_the_warning_is_known_when_it_comes_back(memory):
     block = str(memory.recall())
     turns = [{"role": "user", "content": block}, {"role": "user", "content": f"{block}\nFix it."}]
     assert texts(memory.ingest(turns, user_is_human=True).claims) == ["Fix it."]
+    for wrapped in (f"<memory>{block}</memory>", json.dumps({"context": block}), block.replace("and it", "and\n> it")):
+        assert "relied" not in str(memory.ingest([{"role": "user", "content": wrapped}]).claims)
     memory.retract(guess, source="human", reason="it was not")
     assert "copy of retracted claim" in memory.remember(block, source="model").label
 
