@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from prov_memory.semantic.embedder import Embedder
 
 _SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
-_AN_ADDRESS = re.compile(r"://|^\s*(?:postgres(?:ql)?(?::|//)|(?:host|hostaddr|dbname|user|password|port)\s*=)", re.I)
+_AN_ADDRESS = re.compile(
+    r"""://|^\s*+(?:postgres(?:ql)?(?:\+\w+)?(?::|//)|[^/\s:]++:(?:\d++/|[^/\s@]*+@))
+    |(?:^|\s)(?:host|hostaddr|dbname|user|password|port|service)\s*=""",
+    re.IGNORECASE | re.VERBOSE,
+)
 """Another scheme, a mistyped URL, or libpq's keywords. As a folder it would be a store that nobody else sees."""
 
 

@@ -1,5 +1,6 @@
 """SPARQL for callers: Python values in, Python values out."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import StrEnum
@@ -9,7 +10,7 @@ from prov_memory.errors import InvalidInputError
 from prov_memory.model import limits
 from prov_memory.model.answers import Rows
 from prov_memory.model.claim import Claim
-from prov_memory.model.enums import Source, Status, member
+from prov_memory.model.enums import Method, Source, Status, member
 from prov_memory.model.library import Query
 from prov_memory.model.names import code_prefix, is_iri
 from prov_memory.model.text import quoted, required, storable
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
     from prov_memory.storage.graph import Answer
 
 _A_YEAR = 365 * 86_400
-_VOCABULARIES: dict[str, type[StrEnum]] = {"source": Source, "status": Status}
+_COMPUTED = re.compile(r"\bAS \?(\w+)")
+_VOCABULARIES: dict[str, type[StrEnum]] = {"source": Source, "status": Status, "statusThen": Status, "method": Method}
 """Variables of the shipped queries that hold a term of ours, for which a caller may give the plain word."""
 
 
@@ -67,12 +69,14 @@ def shipped(name: str) -> Query:
 
 def _arguments(reader: Reader, query: Query, given: dict[str, object]) -> dict[str, object]:
     """The bindings, with each parameter read as what it stands for. Any other variable may be bound as a filter."""
-    for name in sorted(given.keys() - sparql.variables(query.text)):
-        has = ", ".join(sorted(sparql.variables(query.text)))
+    free = sparql.variables(query.text).difference(_COMPUTED.findall(query.text))
+    for name in sorted(given.keys() - free - {each.name for each in query.parameters}):
+        has = ", ".join(sorted(free))
         takes = f"it takes {' '.join(map(str, query.parameters))}, and " if query.parameters else ""
-        raise InvalidInputError(
-            f"the query {query.name} has no variable {quoted(name)} to bind; {takes}any of these can filter it: {has}"
-        )
+        cause = f"has no variable {quoted(name)} to bind"
+        if name in sparql.variables(query.text):
+            cause = f"computes {quoted(name)}, so it cannot be bound"
+        raise InvalidInputError(f"the query {query.name} {cause}; {takes}any of these can filter it: {has}")
     for name, enum in _VOCABULARIES.items():
         if type(word := given.get(name)) is str and not is_iri(word):
             given[name] = member(enum, word, name)

@@ -7,7 +7,16 @@ import pytest
 from cli_driver import data, error, new, out, run
 
 
-@pytest.mark.parametrize("address", ["postgresql:/me:hunter2@db/x", "postgres//db/x", "host=db password=hunter2"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql:/me:hunter2@db/x",
+        "postgres//db/x",
+        "sslmode=require password=hunter2",
+        "me:hunter2@db/x",
+        "db:5432/x",
+    ],
+)
 def test_a_mistyped_address_does_not_become_a_folder(address):
     message = error(f"--store '{address}' remember Hello. --source human")
     assert "postgresql://user@host/database" in message and "hunter2" not in message
@@ -42,6 +51,8 @@ def test_a_shipped_query_takes_plain_words_and_knows_an_unknown_id():
     assert len(data("sparql classes --bind source=human")["rows"]) == 1
     assert "use one of: human" in error("sparql classes --bind source=person")
     assert "can filter it: " in error("sparql classes --bind class=human")
+    assert "computes 'overdue'" in error("sparql commitments --bind overdue=true")
+    assert len(data("sparql believed --bind at=2999-01-01 --bind statusThen=active")["rows"]) == 2
     assert "there is no claim" in error("sparql why --bind claim=RAk3f9a2Qx_d")
 
 
