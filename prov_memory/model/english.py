@@ -23,7 +23,7 @@ _SHORT = """
     js javascript; k8s kubernetes; lib library; max maximum; msg message; param parameter; pkg package;
     postgres postgresql; prod production; repo repository; spec specification; sync synchronize"""
 
-SHORT_FORMS = [tuple(pair.split()) for pair in _SHORT.split(";")]
+SHORT_FORMS = dict(map(str.split, _SHORT.split(";")))
 """Words that are commonly cut short, each with the whole word."""
 
 EVERYDAY = """

@@ -24,6 +24,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u
 _PART = re.compile(rf"[{_UNSPACED}\U00020000-\U0002ffff]|[^\s!-/:-@\[-`{{-~{_UNSPACED}\U00020000-\U0002ffff]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _SUFFIXED = re.compile(r"(?<![a-z0-9])[a-z]{1,3}(?:\+\+|#)(?![a-z0-9])")
+_VERSIONED = re.compile(r"([a-z]{3,})\d{1,3}")
 _CLITIC = re.compile(r"(?<=\w)(?:n't|'(?:s|d|m|ll|re|ve))\b", re.IGNORECASE)
 _stemmer, _stemming = Stemmer.Stemmer("porter", 0), threading.Lock()
 
@@ -77,6 +78,11 @@ def _terms_of(chunk: str) -> Iterator[str]:
     yield from parts
     yield from (first + JOINT + second for first, second in pairwise(parts))
     yield from _SUFFIXED.findall(chunk.lower())
+
+
+def without_versions(found: list[str]) -> list[str]:
+    """The names in terms such as `oauth2` and `python3`. A claim is filed under them too, but a query seeks no more."""
+    return [stem(match[1]) for term in found if term[-1:].isdigit() and (match := _VERSIONED.fullmatch(term))]
 
 
 def stem(word: str) -> str:

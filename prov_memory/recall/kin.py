@@ -1,10 +1,9 @@
 """Other forms of a query's word that the stemmer leaves apart. They are looked up beside it, and are not indexed."""
 
 import re
-from functools import cache
 
 from prov_memory.model.english import SHORT_FORMS
-from prov_memory.model.terms import stem
+from prov_memory.model.terms import JOINT, stem
 
 _ENDINGS = (
     (r"([a-z]+[aeo])i", ("y", "yment")),  # deploy is `deploi`, deployment `deploy`, and payment `payment`
@@ -14,15 +13,16 @@ _ENDINGS = (
 )
 
 
-@cache
-def _short_forms() -> dict[str, str]:
-    pairs = [(stem(short), stem(whole)) for short, whole in SHORT_FORMS]
-    return dict(pairs) | {whole: short for short, whole in pairs}
+_SHORT_OR_WHOLE = SHORT_FORMS | {whole: short for short, whole in SHORT_FORMS.items()}
 
 
-def kin(term: str) -> list[str]:
-    """The terms that mean what this one does."""
-    found = [_short_forms()[term]] if term in _short_forms() else []
+def kin(word: str) -> list[str]:
+    """The terms that mean nearly what a word does. Short forms go by the word, since "specific" is no "spec"."""
+    word, term = word.casefold(), stem(word)
+    forms = (word, word.removesuffix("s"), re.sub("ies$", "y", word))
+    found = [stem(_SHORT_OR_WHOLE[form]) for form in dict.fromkeys(forms) if form in _SHORT_OR_WHOLE]
+    if len(word) > 4 and word.endswith("js"):  # nodejs, for Node.js
+        found.append(f"{stem(word[:-2])}{JOINT}js")
     for pattern, endings in _ENDINGS:
         if match := re.fullmatch(pattern, term):
             found += [match[1] + ending for ending in endings]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from prov_memory.model.english import EVERYDAY, MONTHS
 from prov_memory.model.terms import JOINT, chunks, is_stop_word, is_unspaced, stem, terms, terms_of
+from prov_memory.recall.kin import kin
 from prov_memory.storage.search import date_term
 
 _MOST_TERMS = 128
@@ -22,6 +23,7 @@ _DATE = re.compile(
 )
 _AS_A_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+\b|^Go\b(?! +(?:ahead|back|for|on|through|to|with)\b)")
 """A capital inside a sentence, as in "install Make"; and the one everyday word that often begins a query as a name."""
+_WORD = re.compile(r"[A-Za-z0-9]+")
 _WHEN = re.compile(r"\W*(?:when|how long|(?:what|which) (?:day|date|month|year))\b", re.IGNORECASE)
 
 
@@ -34,6 +36,8 @@ class Question(NamedTuple):
     """The terms that can be the reason for a match."""
     dates: tuple[str, ...]
     asks_when: bool
+    kin: dict[str, list[str]]
+    """For some terms, others that can stand in for them."""
 
 
 def question(query: str) -> Question:
@@ -49,7 +53,9 @@ def question(query: str) -> Question:
     dates = tuple(dict.fromkeys(term for match in named for term in _date_terms(match)))[:8]
     of_dates = {term for match in named if dates and not _may_be_a_name(match) for term in terms(match[0])}
     anchors = weights.keys() - everyday - of_dates or ({*dates, *of_dates} if dates else weights)
-    return Question(weights, frozenset(anchors), dates, bool(_WHEN.match(query)))
+    words = dict.fromkeys(_WORD.findall(" ".join(telling)))
+    related = {term: others for word in words if (term := stem(word)) in weights and (others := kin(word))}
+    return Question(weights, frozenset(anchors), dates, bool(_WHEN.match(query)), related)
 
 
 def _sought(terms: tuple[str, ...]) -> Iterator[str]:

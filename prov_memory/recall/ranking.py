@@ -6,14 +6,13 @@ answer seldom repeats its question. The result is weighed by who spoke, and by c
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from prov_memory.model.enums import Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.meaning import Meaning
 from prov_memory.model.terms import JOINT, terms
-from prov_memory.recall.kin import kin
 from prov_memory.recall.question import Question, question
 from prov_memory.recall.reader import Reader
 from prov_memory.storage.search import FIRST_TURN, GUESS, NOTE, SORT, SORT_BITS
@@ -30,6 +29,7 @@ _ANSWER = 0.8
 _CONVERSATION = 0.25
 """The share that it gets of the best fit in its conversation."""
 _LENGTH = 0.15
+_RELATED = 0.7
 _NAMED = 1.6
 _DATED = 1.3
 
@@ -45,6 +45,8 @@ class _Term(NamedTuple):
     term: str
     weight: float
     places: set[int]
+    of_kin: set[int]
+    """Those of the places that have only a related word."""
 
 
 def ranked(reader: Reader, query: str, selection: Selection, limit: int, meaning: Meaning | None = None) -> list[int]:
@@ -70,9 +72,12 @@ class _Search:
         self._needed = 2 if large and len(known) * 2 < len(words) else 1
 
     def _term(self, term: str, weight: float) -> _Term:
-        places = set(chain.from_iterable(self._tables.places(form, self._scopes) for form in (term, *kin(term))))
+        places = set(self._tables.places(term, self._scopes))
+        forms = self._asked.kin.get(term, ())
+        of_kin = {place for form in forms for place in self._tables.places(form, self._scopes)} - places
+        places |= of_kin
         rarity = math.log(1 + (max(self._count - len(places), 0) + 0.5) / (len(places) + 0.5))
-        return _Term(term, weight * rarity, places)
+        return _Term(term, weight * rarity, places, of_kin)
 
     def best(self, limit: int) -> list[int]:
         wanted = max(_SEEDS, 2 * limit)
@@ -100,7 +105,7 @@ class _Search:
         """The places that have a term, roughly best first; and whether that is all of them."""
         sums: dict[int, float] = {}
         whole = True
-        for _, weight, places in self._terms:
+        for _, weight, places, _ in self._terms:
             if enough and len(sums) >= enough:
                 places, whole = places.intersection(sums), False
             if sums:
@@ -167,8 +172,11 @@ class _Search:
             shares = [(near, _ANSWER if asked and near == place - 1 else share) for near, share in shares]
         brevity = 1 / (1 - _LENGTH + _LENGTH * own.length / self._usual_length)
         total = 0.0
-        for _, weight, places in self._terms:
-            total += weight * (brevity if place in places else max([s for near, s in shares if near in places] or [0]))
+        for _, weight, places, of_kin in self._terms:
+            if place in places:
+                total += weight * brevity * (_RELATED if place in of_kin else 1)
+            else:
+                total += weight * max([share for near, share in shares if near in places] or [0])
         return total
 
     def _weight(self, each: Candidate, named: set[str]) -> float:

@@ -18,7 +18,7 @@ from prov_memory.model.english import TIME_WORDS
 from prov_memory.model.enums import Method, Source
 from prov_memory.model.evidence import Reading
 from prov_memory.model.records import Note
-from prov_memory.model.terms import stem, terms
+from prov_memory.model.terms import stem, terms, without_versions
 from prov_memory.model.text import digest
 from prov_memory.storage.records import RecordTables
 from prov_memory.storage.sql import within
@@ -143,10 +143,8 @@ class SearchTables(RecordTables):
         )
         dates = _date_terms(claim.observed_at or claim.valid_from or node.envelope.recorded_at)
         own_suffix = suffix(node.scope)
-        return [
-            term + own_suffix
-            for term in islice(dict.fromkeys([*dates, *terms(" ".join(filter(None, names))), *own]), _MOST_TERMS)
-        ]
+        found = [*dates, *terms(" ".join(filter(None, names))), *own]
+        return [term + own_suffix for term in islice(dict.fromkeys(found + without_versions(found)), _MOST_TERMS)]
 
     def _quotes(self, node: Node) -> list[str]:
         cited = map(self.entry, node.claim.evidence if node.claim.method is Method.EXTRACTED else ())

@@ -163,3 +163,11 @@ def test_an_everyday_word_counts_where_it_is_written_as_a_name(memory):
     memory.remember("The service is written in Go 1.22.", source="human")
     assert memory.recall("Go version") and memory.recall("Which version of Go?")
     assert not memory.recall("Go ahead with the release") and not memory.recall("where did the penguins go")
+
+
+def test_a_short_form_finds_less_than_the_word_itself_and_only_by_its_own_whole_word(memory):
+    notes = ["The spec is in the wiki.", "The specification is long.", "Auth uses OAuth2.", "Node.js is required."]
+    memory.remember_many({"text": text, "source": "human"} for text in notes)
+    assert texts(memory.recall("spec")) == notes[:2] and texts(memory.recall("specification")) == notes[1::-1]
+    assert not memory.recall("authentic pizza") and not memory.recall("oauth3")
+    assert texts(memory.recall("oauth")) == notes[2:3] and texts(memory.recall("nodejs")) == notes[3:]
