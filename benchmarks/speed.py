@@ -29,6 +29,8 @@ from timing import in_turns, ms, seconds, table
 
 from prov_memory import Memory
 
+BATCH, BATCHES = 200, 11
+
 
 def built(file: Path, folder: Path, count: int) -> dict[str, Any]:
     """Fill a store, build its graph and use it. This runs in a process of its own, whose peak memory it gives."""
@@ -71,10 +73,15 @@ def beside_peers(corpus: Corpus, folder: Path, store: Path, last: list[str]) -> 
         wrote = in_turns(
             {"ours": partial(memory.remember, source="human")} | others, [corpus.note() for _ in range(300)]
         )
-        batches = [list(islice(corpus.claims(last), 200)) for _ in range(5)]
-        plain = [[{"text": corpus.note(), "source": "human"} for _ in range(200)] for _ in range(5)]
-        many, mixed = (in_turns({"ours": memory.remember_many}, each)["ours"] / 200 for each in (plain, batches))
-    cold = in_turns(cold_starts(store), corpus.queries[:11], turn=1)
+        mixed = [list(islice(corpus.claims(last), BATCH)) for _ in range(BATCHES)]
+        plain = [[{"text": corpus.note(), "source": "human"} for _ in range(BATCH)] for _ in range(BATCHES)]
+        batches = {
+            "plain": lambda n: memory.remember_many(plain[n]),
+            "mixed": lambda n: memory.remember_many(mixed[n]),
+            "mem0": lambda n: [mem0.write(each["text"]) for each in plain[n]],
+        }
+        many = {name: whole / BATCH for name, whole in in_turns(batches, range(BATCHES), turn=1).items()}
+    cold = in_turns(cold_starts(store), corpus.queries[:21], turn=1)
 
     def row(work: str, own: float, peer: float, target: str, rest: dict[str, float] | None = None) -> list[str]:
         more = [ms(rest["langgraph"]), ms(rest["floor"])] if rest else ["", ""]
@@ -84,8 +91,8 @@ def beside_peers(corpus: Corpus, folder: Path, store: Path, last: list[str]) -> 
         ["Work", "prov-memory", "mem0", "Faster by", "Target", "LangGraph", "Floor"],
         [
             row("one `remember`", wrote["ours"], wrote["mem0"], "2×", wrote),
-            row("`remember_many`, for each note", many, wrote["mem0"], "5×"),
-            row("the same, with evidence, triples and premises mixed in", mixed, wrote["mem0"], ""),
+            row("`remember_many`, for each note", many["plain"], many["mem0"], "5×"),
+            row("the same, with evidence, triples and premises mixed in", many["mixed"], many["mem0"], ""),
             row("`recall`, no model", read["ours"], read["mem0"], "15×", read),
             row("`recall`, the same model", read["model"], read["mem0"], "10×"),
             row("a cold `prov-memory recall`, beside `import mem0`", cold["recall"], cold["mem0"], "10×"),
