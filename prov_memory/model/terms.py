@@ -7,7 +7,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import Stemmer
@@ -21,7 +21,8 @@ JOINT = "_"
 _LONGEST = 64
 _NAMES = ("US", "IT", "WHO")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_PART = re.compile(rf"[{_UNSPACED}\U00020000-\U0002ffff]|[^\s!-/:-@\[-`{{-~{_UNSPACED}\U00020000-\U0002ffff]+")
+_SIGNS = r"\s!-/:-@\[-`{-~"
+_ASCII_PART = re.compile(f"[^{_SIGNS}]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _SUFFIXED = re.compile(r"(?<![a-z0-9])[a-z]{1,3}(?:\+\+|#)(?![a-z0-9])")
 _VERSIONED = re.compile(r"([a-z]{3,})\d{1,3}")
@@ -48,6 +49,16 @@ _PLAIN = _Plain({ord(letter): plain for letter, plain in zip("øØłŁđĐı", "
 _PLAIN.update(dict.fromkeys([*range(0x20), 0x7F], " "))
 
 
+@cache
+def _any_part() -> re.Pattern[str]:
+    """It is slow to compile, and most commands never need it."""
+    return re.compile(rf"[{_UNSPACED}\U00020000-\U0002ffff]|[^{_SIGNS}{_UNSPACED}\U00020000-\U0002ffff]+")
+
+
+def _parts(chunk: str) -> list[str]:
+    return (_ASCII_PART if chunk.isascii() else _any_part()).findall(chunk)
+
+
 def chunks(text: str) -> list[str]:
     """What lies between a text's spaces, in one Unicode form and without accents."""
     return (text if text.isascii() else normalized("NFKC", storable(text))).translate(_PLAIN).split()
@@ -70,7 +81,7 @@ def _known(chunk: str) -> tuple[str, ...]:
 
 def _terms_of(chunk: str) -> Iterator[str]:
     parts: list[str] = []
-    for word in _PART.findall(_CLITIC.sub("", chunk)):
+    for word in _parts(_CLITIC.sub("", chunk)):
         humps = _HUMP.split(word)
         if len(humps) > 1:
             yield stem(word)
@@ -96,12 +107,12 @@ def stem(word: str) -> str:
 
 def is_unspaced(term: str) -> bool:
     """Whether a term is one character of a script that has no spaces."""
-    return len(term) == 1 and len(_PART.findall(term * 2)) == 2
+    return len(term) == 1 and len(_parts(term * 2)) == 2
 
 
 def is_stop_word(chunk: str) -> bool:
     """Whether a chunk is one of the commonest English words."""
-    words = _PART.findall(_CLITIC.sub("", chunk))
+    words = _parts(_CLITIC.sub("", chunk))
     return all(word.lower() in STOP_WORDS and word not in _NAMES for word in words) and not (
         _SUFFIXED.search(chunk.lower())
     )

@@ -15,7 +15,6 @@ from prov_memory.model.enums import LIVE, ONCE_TRUE, Source, Status
 from prov_memory.model.filters import Selection
 from prov_memory.model.meaning import Meaning
 from prov_memory.model.names import name_key
-from prov_memory.model.sentences import are_same
 from prov_memory.model.text import inline, quoted
 from prov_memory.recall.causes import mention
 from prov_memory.recall.glance import glance
@@ -92,13 +91,16 @@ def best(
         taken = tables.linked(node.iri, Link.QUOTES) if node.claim.is_capture else []
         notes = [each for iri, each in by_iri.items() if iri in taken] if taken else []
         ordered |= {note.iri: note for note in notes}
-        if not any(are_same(_quote_in(reader, note), node.claim.text) for note in notes):  # else it is shown already
+        if not any(_quotes_all(reader, note, node) for note in notes):  # else it is shown already
             ordered[node.iri] = node
     return list(ordered.values())[:limit]
 
 
-def _quote_in(reader: Reader, note: Node) -> str:
-    return next((receipt.excerpt or "" for receipt in map(reader.receipt, note.grounds) if receipt.quoted_from), "")
+def _quotes_all(reader: Reader, note: Node, turn: Node) -> bool:
+    from prov_memory.model.sentences import are_same
+
+    quote = next((receipt.excerpt or "" for receipt in map(reader.receipt, note.grounds) if receipt.quoted_from), "")
+    return are_same(quote, turn.claim.text)
 
 
 def _corroborated(reader: Reader, node: Node) -> bool:
