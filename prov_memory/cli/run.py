@@ -120,10 +120,10 @@ class Run:
         elif not output.show_text(result) and self._empty and output.is_terminal(sys.stdout):
             output.note(self._empty)
 
-    def scopes_unread(self, memory: "Memory") -> str | None:
-        """The store's scopes that this command does not read, for a note. None if there are none."""
-        read = {memory.scope, *(name.strip() for name in self.settings.reads)}
-        others = [] if self.settings.all_scopes else [name for name in memory.scopes() if name not in read]
+    @staticmethod
+    def scopes_unread(memory: "Memory") -> str | None:
+        """The store's scopes that this handle does not read, for a note. None if there are none."""
+        others = [name for name in memory.scopes() if not memory._session.gate.sees(name)]
         return f"{counted(len(others), 'other scope')} ({clipped(', '.join(others), 200)})" if others else None
 
     def note(self, message: str) -> None:

@@ -26,7 +26,6 @@ PRUNER = "prov-memory prune"
 """Who a pruning is by, which tells it from an erasure that somebody asked for. Stores keep it, so it cannot change."""
 
 _REASON = "routine pruning of an old capture that nothing cited; its words are not barred"
-# A lone `m` could be minutes or months, and the wrong guess would destroy a great deal.
 
 
 class _Pruning(NamedTuple):

@@ -12,6 +12,7 @@ Clock = Callable[[], datetime]
 
 TICK = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# A lone `m` could be minutes or months, and in a pruning the wrong guess would destroy a great deal.
 _PERIOD = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(s|seconds?|min|minutes?|h|hours?|d|days?|w|weeks?)", re.ASCII)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 

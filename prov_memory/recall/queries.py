@@ -69,12 +69,13 @@ def shipped(name: str) -> Query:
 
 def _arguments(reader: Reader, query: Query, given: dict[str, object]) -> dict[str, object]:
     """The bindings, with each parameter read as what it stands for. Any other variable may be bound as a filter."""
-    free = sparql.variables(query.text).difference(_COMPUTED.findall(query.text))
+    variables = sparql.variables(query.text)
+    free = variables.difference(_COMPUTED.findall(query.text))
     for name in sorted(given.keys() - free - {each.name for each in query.parameters}):
         has = ", ".join(sorted(free))
         takes = f"it takes {' '.join(map(str, query.parameters))}, and " if query.parameters else ""
         cause = f"has no variable {quoted(name)} to bind"
-        if name in sparql.variables(query.text):
+        if name in variables:
             cause = f"computes {quoted(name)}, so it cannot be bound"
         raise InvalidInputError(f"the query {query.name} {cause}; {takes}any of these can filter it: {has}")
     for name, enum in _VOCABULARIES.items():
