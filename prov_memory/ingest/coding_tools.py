@@ -24,8 +24,8 @@ CALL_ERROR = "<tool_use_error>"
 
 PATCHER = "apply_patch"
 """The name of OpenAI's editor, as a tool or as a command."""
+PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): ([^\r\n]+)", re.MULTILINE)
 
-_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): ([^\r\n]+)", re.MULTILINE)
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _READERS = ("Read", "NotebookRead", "Grep")
 _MODELS = ("Task", "Agent", "TaskOutput", "AgentOutputTool", "SendMessage", "WebFetch", "WebSearch")
@@ -41,7 +41,7 @@ _OUR_PROGRAM = re.compile(r"prov[-_]memory(?:\.exe|\.\w+|[\[@=].*)?")
 _LAUNCHERS = re.compile(r"python[\d.]*(?:\.exe)?|py")
 _SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag", "git", "diff")
 _QUOTED_FILE = re.compile(r"^(?:\+\+\+ b/([^\t\r\n]+)|([^\s:]{1,1000}):)", re.MULTILINE)
-_MOST_QUOTED = 1_000
+_MOST_QUOTED, _MOST_FOLDERS = 1_000, 20
 _COMPARED = 2 * limits.TOOL_OUTPUT
 _SENTENCE = 4  # words; fewer, as in `make && echo "build ok"`, are a signal of what happened
 _ECHOES = ("echo", "printf")
@@ -59,14 +59,14 @@ def files_written(tool: str, tool_input: object) -> list[str]:
 def _patched(ran: list[Step], tool_input: object) -> list[str]:
     """The patch is an argument or a here-document."""
     folders = dict.fromkeys(step.folder for step in ran if step.program == PATCHER)
-    names = _PATCHED.findall("\n".join(_strings(tool_input, "command"))) if folders else []
+    names = PATCHED.findall("\n".join(_strings(tool_input, "command"))) if folders else []
     return _under(folders, names)
 
 
 def _under(folders: Iterable[str], names: Iterable[str]) -> list[str]:
     """Each name in each folder that a command had changed to."""
-    paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names for folder in folders)
-    return list(dict.fromkeys(islice(paths, _MOST_QUOTED)))
+    places = list(islice(folders, _MOST_FOLDERS))
+    return list(dict.fromkeys(posixpath.normpath(posixpath.join(place, name)) for name in names for place in places))
 
 
 def files_shown(tool: str, tool_input: object) -> list[str]:
@@ -88,7 +88,7 @@ def _files_quoted(tool: str, tool_input: object, text: str) -> list[str]:
         return []
     names = dict.fromkeys(found[1] or found[2] for found in _QUOTED_FILE.finditer(text))
     folders = dict.fromkeys(["", *searches])  # a diff's names start at the top, wherever it was run
-    return _under(folders, (name for name in names if "\0" not in name))
+    return _under(folders, islice((name for name in names if "\0" not in name), _MOST_QUOTED))
 
 
 def is_ours(name: str) -> bool:

@@ -109,7 +109,7 @@ def command_of(call: Fields) -> object:
             arguments = json.loads(arguments)
     fields = fields_of(arguments) or {}
     patch = call.get("input") or fields.get("input") or fields.get("patch")
-    if isinstance(patch, str) and (call.get("name") == coding_tools.PATCHER or patch.startswith("*** Begin Patch")):
+    if isinstance(patch, str) and (call.get("name") == coding_tools.PATCHER or coding_tools.PATCHED.search(patch)):
         return shlex.join([coding_tools.PATCHER, "\n" + patch + "\n"])
     command = fields.get("command") or fields.get("cmd")
     if is_list(command):  # a program and its arguments, often `bash -lc LINE`

@@ -2,7 +2,15 @@
 
 import pytest
 
-from prov_memory.ingest.coding_tools import ECHO, HARNESS, RECALLED, files_shown, files_written, result_channel
+from prov_memory.ingest.coding_tools import (
+    ECHO,
+    HARNESS,
+    RECALLED,
+    files_in_result,
+    files_shown,
+    files_written,
+    result_channel,
+)
 from prov_memory.ingest.turns import Channel
 
 
@@ -60,3 +68,11 @@ def test_input_of_any_shape_names_no_file(given):
 )
 def test_whose_words_a_result_holds(tool, line, text, expected):
     assert result_channel(tool, {"command": line}, text) is expected
+
+
+def test_a_long_search_in_a_folder_and_a_long_patch_lose_no_file():
+    names = [f"f{number}.md" for number in range(1200)]
+    found = "".join(f"{name}:1:x\n" for name in names)
+    assert "docs/f999.md" in files_in_result("Bash", {"command": "cd docs && grep -r x ."}, found)
+    patch = "".join(f"*** Add File: {name}\n" for name in names)
+    assert files_written("Bash", {"command": f"apply_patch <<EOF\n{patch}EOF"}) == names

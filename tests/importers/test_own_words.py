@@ -57,6 +57,7 @@ def test_a_reply_of_ours_without_a_claim_in_it_is_not_captured(memory, tool):
         shell(["bash", "-lc", f"apply_patch <<'EOF'\n{PATCH}\nEOF"], "")[0],
         {"type": "function_call", "call_id": "c", "name": "apply_patch", "arguments": json.dumps({"input": PATCH})},
         {"type": "custom_tool_call", "call_id": "c", "name": "apply_patch", "input": PATCH},
+        {"type": "custom_tool_call", "call_id": "c", "name": "edit", "input": f"\n{PATCH}"},
     ],
 )
 def test_a_patch_in_any_form_writes_its_file_and_its_confirmation_is_skipped(memory, call):
