@@ -17,8 +17,8 @@ REPO = Path(__file__).resolve().parent.parent
 
 CONTRACT = os.environ.get("CONTRACT_TESTS", "store/* revision/* handover/test_[cs]* checks/test_check_local.py").split()
 """The tests that run on each kind of ledger. `CONTRACT_TESTS='*'` runs all of them so."""
-TOO_LONG = () if "CONTRACT_TESTS" in os.environ else ("test_a_chain_of_ten_thousand_", "test_fifty_rotations_")
-"""Those of them that would take long in PostgreSQL, to prove nothing about the ledger."""
+TOO_LONG = () if "CONTRACT_TESTS" in os.environ else ("test_a_chain_of_ten_thousand_links_retracts",)
+"""Those of them that would take minutes in PostgreSQL, to prove nothing about the ledger."""
 
 
 @pytest.fixture(autouse=True)
@@ -85,7 +85,7 @@ def postgres():
 
 def pytest_generate_tests(metafunc):
     path = metafunc.definition.path.relative_to(REPO / "tests")
-    chosen = any(map(path.match, CONTRACT)) and not metafunc.definition.name.startswith(TOO_LONG)
+    chosen = any(map(path.match, CONTRACT)) and metafunc.definition.name not in TOO_LONG
     if chosen and "ledger" in metafunc.fixturenames:
         metafunc.parametrize("ledger", ["sqlite", "postgres"], indirect=True)
 
