@@ -745,8 +745,12 @@ def test_back_a_reload_and_an_action_keep_the_place_in_a_list(desk):
     page = desk.open("inbox")
     button(region(page, "Stale claims"), "Show more").click()
     far = card(page, "Lapsed w32x.")
+    # In a busy browser, the scrolling of one view ends when the history is already at the next.
+    page.evaluate("addEventListener('popstate', () => dispatchEvent(new Event('scrollend')))")
     far.locator(".text").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Lapsed w32x.")
+    settled(page)
+    assert page.evaluate("scrollY") == 0
     for step in (page.go_back, page.reload):
         step()
         expect(far).to_be_in_viewport()

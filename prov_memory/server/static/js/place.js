@@ -24,5 +24,7 @@ export async function inPlace(main, draw) {
 const save = () => returning || keep("top", scrollY);
 
 history.scrollRestoration = "manual";
+// The history moves before the next view is drawn. A scroll that ends in between is the old view's, so it is not saved.
+addEventListener("popstate", () => (returning = {}));
 for (const event of ["wheel", "touchmove", "pointerdown", "keydown"]) addEventListener(event, () => (returning = null), true);
 for (const event of ["scrollend", "click", "beforeunload"]) addEventListener(event, save, true);
