@@ -59,6 +59,16 @@ def test_the_life_cycle(engine, tmp_path, clock):
         assert there.verify().ok and not there.sparql("ASK { ?c pm:status pm:Active }", {"c": seen})
 
 
+@pytest.mark.parametrize("name", ["why", "sources"])
+def test_no_row_rests_on_virtuosos_last_distinct(virtuoso, tmp_path, clock, name):
+    """With unbound variables in the rows, that lets a repeat through in some databases and not in others."""
+    with Memory(":memory:", reads=ALL_SCOPES, root=tmp_path, clock=clock, graph=virtuoso.url) as memory:
+        *_, guess = story(memory, clock)
+        (query,) = (each.text for each in memory.queries() if each.name == name)
+        found = list(map(repr, memory.sparql(query.replace("SELECT DISTINCT", "SELECT", 1), {"claim": guess})))
+        assert len(found) == len(set(found)) > 1
+
+
 def test_a_literal_that_the_service_cannot_hold_stops_nothing(virtuoso):
     with Memory(":memory:", reads=ALL_SCOPES, graph=virtuoso.url) as memory:
         huge = memory.remember("Huge.", source="human", subject="n", predicate="is", value=2**70)
