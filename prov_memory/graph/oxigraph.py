@@ -90,6 +90,8 @@ class Oxigraph:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
+        self._is_blank = folder is None or not any(folder.glob("*"))
+        """Whether nothing has ever been written to these files."""
         self._store = ox.Store(folder)
         self._logged = 0
         self._memory_positions: dict[str, str] = {}
@@ -127,6 +129,7 @@ class Oxigraph:
 
     def apply(self, batch: Batch) -> None:
         """See `Graph.apply`."""
+        self._is_blank = False
         before = self._positions(batch.store)
         stale = [quad for subject in batch.outdated for quad in self._about(subject, None)]
         if stale or batch.dropped:
@@ -155,6 +158,8 @@ class Oxigraph:
         """See `Graph.clear`. The files go too, since Oxigraph leaves removed text in them."""
         import shutil
 
+        if self._is_blank:  # making the files takes longer than a small graph's whole build
+            return
         self.close()
         if self._folder:
             shutil.rmtree(self._folder)
