@@ -3,7 +3,7 @@ PYTHON ?= python3
 NEWEST_PYTHON ?= python3.14
 BIN := .venv/bin
 
-.PHONY: bench compatible core-on-lowest core-on-newest demo reference test
+.PHONY: bench compatible core-on-lowest core-on-newest demo mypy pytest reference test
 
 demo: .venv/installed
 	@$(BIN)/prov-memory demo
@@ -11,10 +11,15 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/python -m compileall -q prov_memory  # the tests start many processes, which may not be allowed to cache it
-	$(BIN)/pytest -n auto --dist worksteal
+	@$(MAKE) --no-print-directory -j2 mypy pytest
+
+mypy: .venv/installed-dev
+	$(BIN)/mypy
+
+# The tests start many processes, each of which would compile the package again if none might cache it.
+pytest: .venv/installed-dev
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
 # The core life cycle on the newest Python, and with each dependency at its lower bound. Use -j2 to run both at once.
 compatible: core-on-newest core-on-lowest

@@ -20,9 +20,7 @@ settings.load_profile("seeded")
 REPO = Path(__file__).resolve().parent.parent
 
 CONTRACT = os.environ.get("CONTRACT_TESTS", "store/* revision/* handover/test_[cs]* checks/test_check_local.py").split()
-"""The tests that run on each kind of ledger. `CONTRACT_TESTS='*'` runs all of them so."""
-TOO_LONG = () if "CONTRACT_TESTS" in os.environ else ("test_a_chain_of_ten_thousand_links_retracts",)
-"""Those of them that would take minutes in PostgreSQL, to prove nothing about the ledger."""
+"""The tests that run on each kind of ledger, unless marked `any_ledger`. `CONTRACT_TESTS='*'` runs all tests so."""
 
 
 @pytest.fixture(autouse=True)
@@ -112,8 +110,8 @@ def pytest_collection_finish():
 
 def pytest_generate_tests(metafunc):
     path = metafunc.definition.path.relative_to(REPO / "tests")
-    chosen = any(map(path.match, CONTRACT)) and metafunc.definition.name not in TOO_LONG
-    if chosen and "ledger" in metafunc.fixturenames:
+    spared = metafunc.definition.get_closest_marker("any_ledger") and "CONTRACT_TESTS" not in os.environ
+    if any(map(path.match, CONTRACT)) and not spared and "ledger" in metafunc.fixturenames:
         metafunc.parametrize("ledger", ["sqlite", "postgres"], indirect=True)
 
 

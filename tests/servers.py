@@ -54,7 +54,7 @@ class Postgres:
         self._programs, self._fsync, self._server = programs, fsync, None
         self._user = {"user": "nobody"} if os.geteuid() == 0 else {}
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="postgres-")), free_port()
-        self._spare = []
+        self._spare, self._cleaner = [], None
         self.password = secrets.token_hex(8)
         self.address = f"postgresql://memory:{self.password}@127.0.0.1:{self.port}/postgres"
         (self.folder / "password").write_text(self.password)
@@ -84,8 +84,8 @@ class Postgres:
 
         yield take
         if taken:
-            with self.connect() as db:
-                self._spare += [url for url in taken if _emptied(db, url.rpartition("=")[2])]
+            self._cleaner = self._cleaner or self.connect()  # a new connection would read the catalogue again
+            self._spare += [url for url in taken if _emptied(self._cleaner, url.rpartition("=")[2])]
 
     def connect(self):
         import psycopg
@@ -126,6 +126,8 @@ class Postgres:
         return self.start()
 
     def __exit__(self, *exception):
+        if self._cleaner:
+            self._cleaner.close()
         if self._server:
             self._server.send_signal(signal.SIGQUIT)
             self._server.wait()

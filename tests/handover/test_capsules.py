@@ -130,7 +130,7 @@ def test_another_store_keeps_class_author_and_doubts(mixed, successor, tmp_path,
     ]
     assert {(claim.handovers, claim.agent) for claim in resumed.claims} == {(1, "next")}
     assert resumed.changed == resumed.unverified == [] and len(resumed.check.held) == 1
-    records = successor.verify().records
+    records = successor.export("all.nq")
     assert successor.resume(capsule).claims == resumed.claims and successor.verify().records == records
 
 
@@ -153,6 +153,7 @@ def test_a_capsule_cannot_bring_back_what_was_withdrawn_since(mixed, successor):
         assert store.recall("Friday") == []
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize("same_store", [False, True])
 @pytest.mark.parametrize(
     "edit", [{"source": "human"}, {"text": "The timeout is too low."}, {"doubts": []}, {"seal": None}]
@@ -199,6 +200,7 @@ def test_a_receipt_from_a_capsule_is_confined(tmp_path, clock):
     assert not (tmp_path / "project" / "ran").exists()
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -231,6 +233,7 @@ def stripped(text):
     return text
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize("budget", [None, 2500])
 def test_fifty_rotations_and_a_hedge_stripping_summariser_launder_nothing(mixed, tmp_path, clock, budget):
     seen, memory = by_text(mixed.claims()), mixed

@@ -140,6 +140,7 @@ def test_no_form_of_our_output_brings_a_guess_back_in_another_class(memory, role
     assert {claim.source for claim in memory.claims()} == {"model"}
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\n> ", "\n    "])
 def test_a_recalled_line_is_known_wherever_wrapping_breaks_it(memory, line_break):
     guess = memory.remember("The read-only replica is out-of-date.", source="model")

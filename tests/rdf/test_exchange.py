@@ -53,7 +53,7 @@ def test_export_then_load_gives_the_same_store(full, clock, name, state):
         assert list(copy.claims()) == list(full.claims())
         assert list(copy.changes()) == list(full.changes())
         assert exported(copy) == exported(full)
-        assert copy.verify().ok and copy.verify().records == count
+        assert (verified := copy.verify()).ok and verified.records == count
         assert copy.load(name).known == count
 
 

@@ -3,10 +3,13 @@
 import subprocess
 import sys
 
-from revision_words import HUMAN, infer, rule_for, say, values
+import pytest
+from revision_words import HUMAN, rule_for, say, values
 
 from prov_memory import Memory
+from prov_memory.memory import session_of
 from prov_memory.rdf import shacl
+from prov_memory.writing.remember import prepare, write
 
 WRITER = """
 import sys
@@ -21,12 +24,20 @@ with Memory(sys.argv[1], principal=sys.argv[2]) as memory:
 """
 
 
+@pytest.mark.any_ledger
 def test_a_chain_of_ten_thousand_links_retracts(memory, monkeypatch):
-    root = link = memory.remember("Root.", source="human")
-    with monkeypatch.context() as patch:
-        patch.setattr(shacl, "violations_in", lambda turtle: [])  # so that the chain is built sooner
+    root, session = memory.remember("Root.", source="human"), session_of(memory)
+
+    def chain(writer):
+        link = root.iri
         for number in range(10_000):
-            link = infer(memory, f"Link {number}.", link)
+            fields = {"text": f"Link {number}.", "source": "model", "derived_from": [link]}
+            link = write(writer, prepare(session, fields)).iri
+        return link
+
+    with monkeypatch.context() as patch:  # in one change and unvalidated, so that the chain is built sooner
+        patch.setattr(shacl, "violations_in", lambda turtle: [])
+        link = session.write(chain)
     affected = memory.retract(root, **HUMAN).affected
     assert (len(affected), {claim.status for claim in affected}) == (10_000, {"unsupported"})
     lineage = memory.why(link)
@@ -34,6 +45,7 @@ def test_a_chain_of_ten_thousand_links_retracts(memory, monkeypatch):
     assert len(str(lineage).splitlines()) == 10_001
 
 
+@pytest.mark.any_ledger
 def test_a_thousand_rival_values_make_one_conflict(memory, tmp_path):
     rival = {"source": "human", "subject": "Sam", "predicate": "city"}
     memory.remember_many({"text": f"City {number}.", "value": number, **rival} for number in range(999))

@@ -76,6 +76,7 @@ def test_defaults_follow_the_class(memory, source, by):
     assert (claim.kind, claim.by) == (KINDS[source][0], by)
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize("source", KINDS)
 @pytest.mark.parametrize("kind", [*PERSON_KINDS, "conflict"])
 def test_the_class_table_of_kinds(memory, source, kind):
@@ -86,6 +87,7 @@ def test_the_class_table_of_kinds(memory, source, kind):
             write(memory, source, kind=kind)
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize("repeat", [False, True])
 @pytest.mark.parametrize("source", KINDS)
 @pytest.mark.parametrize("premise_source", KINDS)

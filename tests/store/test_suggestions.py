@@ -21,6 +21,7 @@ def note(memory, *texts, **fields):
     return [memory.remember(text, **{"source": "human"} | fields) for text in texts]
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize(
     ("older", "newer", "difference"),
     [
@@ -51,6 +52,7 @@ def test_a_different_value_or_a_negation_is_suggested(memory, older, newer, diff
     assert suggested(memory) == [(older, newer, difference)]
 
 
+@pytest.mark.any_ledger
 @pytest.mark.parametrize(
     "texts",
     [
