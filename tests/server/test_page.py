@@ -35,8 +35,8 @@ OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking",
 @pytest.fixture(scope="module")
 def tab():
     """One tab for all the tests. Each starts with a blank page and no token."""
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
+    if not (program := shutil.which("chromium-headless-shell") or shutil.which("chromium")):  # the first costs less
+        pytest.skip("needs chromium-headless-shell or chromium on PATH")
     with playwright.sync_playwright() as driver:
         yield Tab(driver.chromium.launch(executable_path=program, args=OFFLINE).new_page())
 
