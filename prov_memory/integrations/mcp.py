@@ -39,8 +39,11 @@ class _UnaskedError(Exception):
     """A call cannot go on until the person has answered its question."""
 
 
-def server(memory_for: Callable[[Context], Memory]) -> Server[Any]:
-    """A server whose calls each go to the handle that `memory_for` gives for the request."""
+def server(memory_for: Callable[[Context], Memory], *, abandons: bool = False) -> Server[Any]:
+    """A server whose calls each go to the handle that `memory_for` gives for the request.
+
+    If it `abandons`, it stops without waiting for a call that is under way.
+    """
     writers = anyio.CapacityLimiter(_WRITERS)
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -61,7 +64,8 @@ def server(memory_for: Callable[[Context], Memory]) -> Server[Any]:
         tools = memory.tools(ask=ask if _can_ask(context, modern=modern) else None)
         try:
             call = partial(tools.call, params.name, params.arguments)
-            reply = await anyio.to_thread.run_sync(call, limiter=None if params.name in arguments.READING else writers)
+            limiter = None if params.name in arguments.READING else writers
+            reply = await anyio.to_thread.run_sync(call, abandon_on_cancel=abandons, limiter=limiter)
         except _UnaskedError as question:  # in this protocol the client asks, and then calls again
             form = types.ElicitRequestFormParams(message=str(question), requested_schema=_YES_OR_NO)
             asked = {_ANSWER: types.ElicitRequest(params=form)}

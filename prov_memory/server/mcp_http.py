@@ -22,7 +22,8 @@ class Endpoint:
     """An ASGI application, which works inside `running`. The server's own guard has checked Host and Origin."""
 
     def __init__(self) -> None:
-        self._sessions = StreamableHTTPSessionManager(server(_handle_of), max_request_body_size=BODY_BYTES)
+        tools = server(_handle_of, abandons=True)
+        self._sessions = StreamableHTTPSessionManager(tools, max_request_body_size=BODY_BYTES)
 
     def running(self) -> AbstractAsyncContextManager[None]:
         """For the application's lifespan."""

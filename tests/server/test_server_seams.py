@@ -6,13 +6,15 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import pytest
 import rdflib
+
+from prov_memory.memory import session_of
 
 NAME = "http://example.org/draft"
 NANOPUB = """
@@ -66,7 +68,7 @@ def test_a_form_may_choose_the_scope_and_a_wrong_method_is_told_the_right_ones(s
 
 
 @contextmanager
-def interrupted(path, body):
+def interrupted(path, body, headers=None):
     """Serve, post, and press Ctrl+C when the block ends. The server must then end well, and say nothing."""
     line = [sys.executable, "-m", "prov_memory", "serve", "--port", "0", "--timeout-s", "3600"]
     with (
@@ -75,7 +77,7 @@ def interrupted(path, body):
     ):
         try:
             address = server.stdout.readline().split()[-1] + path
-            yield server, pool.submit(httpx.post, address, json=body, trust_env=False, timeout=50)
+            yield server, pool.submit(httpx.post, address, json=body, headers=headers, trust_env=False, timeout=50)
             server.send_signal(signal.SIGINT)
             assert (server.communicate(timeout=30)[1], server.returncode) == ("", 0)
         finally:
@@ -101,3 +103,15 @@ def test_ctrl_c_cuts_off_a_write_that_waits_for_its_evidence(served):
             fetch, _ = silent.accept()
         fetch.close()
     assert not list(served.claims()) and served.verify().ok
+
+
+def test_ctrl_c_cuts_off_a_tool_that_waits_for_the_store(served):
+    served.remember("The port is 80.", source="human")
+    version = "2026-07-28"
+    about = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    call = {"name": "remember", "arguments": {"text": "It is DNS.", "source": "model"}, "_meta": about}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    headers = {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": "remember"}
+    with session_of(served).store.ledger.writing(), interrupted("mcp", body, headers) as (_, asked):
+        assert not wait([asked], timeout=1).done, asked.result().text
+    assert len(list(served.claims())) == 1 and served.verify().ok
