@@ -30,7 +30,6 @@ from prov_memory.model.strings import quoted, required, storable
 from prov_memory.model.values import Ref
 from prov_memory.rdf import iris, sealing
 from prov_memory.rdf.terms import Literal
-from prov_memory.recall.search import PAGE
 from prov_memory.store.session import Session
 from prov_memory.store.writer import Writer
 
@@ -142,10 +141,9 @@ def _theirs_elsewhere(reader: Reader, wanted: Wanted) -> Iterator[str]:
     selections = [Selection(by=each) for each in wanted.asserters]
     selections += [Selection(subjects=frozenset(wanted.subjects))] if wanted.subjects else []
     for selection in selections if others is None or others else ():
-        after = 0
-        while page := tables.page(selection, others, after, PAGE):
-            yield from (stored.iri for stored in page if stored.scope != wanted.scope and not stored.erased)
-            after = tables.seq(page[-1].iri) or 0
+        yield from (
+            each.iri for each in tables.every(selection, others) if each.scope != wanted.scope and not each.erased
+        )
 
 
 def _about(tables: Tables, scope: str, subjects: Collection[str]) -> Iterator[str]:

@@ -11,7 +11,6 @@ from prov_memory.ledger.reader import Reader
 from prov_memory.model.filters import Selection
 from prov_memory.model.names import name_key
 from prov_memory.model.strings import either, quoted
-from prov_memory.recall.search import PAGE
 
 
 class Persons:
@@ -63,10 +62,7 @@ class Persons:
         return named, perhaps
 
     def _claims(self) -> Iterator[StoredClaim]:
-        tables, after = self._reader.tables, 0
-        while page := tables.page(Selection(), [self._scope], after, PAGE):
-            yield from (stored for stored in page if not stored.erased)
-            after = tables.seq(page[-1].iri) or 0
+        return (stored for stored in self._reader.tables.every(Selection(), [self._scope]) if not stored.erased)
 
 
 def _traces(names: Iterable[str]) -> Traces:

@@ -34,7 +34,6 @@ from prov_memory.writing.actor import Actor
 from prov_memory.writing.draft import draft
 from prov_memory.writing.remember import Prepared, write
 
-_PAGE = 1_000
 _ENDINGS = (Verb.RETRACT, Verb.SUPERSEDE)
 
 
@@ -156,14 +155,12 @@ class _Loading:
 
     def _earlier(self) -> Iterator[tuple[_Statement, StoredClaim]]:
         """The claims of earlier versions, but for those that a version ended. What others ended is not revived."""
-        tables, by, after = self._writer.tables, name_key(self._file.by), 0
+        by = name_key(self._file.by)
         mine = Selection(by=by, sources=frozenset({self._source}), methods=frozenset({Method.IMPORTED}))
-        while page := tables.page(mine, [self._scope], after, _PAGE):
-            for stored in page:
-                claim, dropped = stored.claim, any(name_key(each.by) == by for each in stored.revised_by(*_ENDINGS))
-                if claim.subject and claim.predicate and claim.value and not dropped:
-                    yield _Statement(claim.subject, claim.predicate, claim.value).key, stored
-            after = tables.seq(page[-1].iri) or 0
+        for stored in self._writer.tables.every(mine, [self._scope]):
+            claim, dropped = stored.claim, any(name_key(each.by) == by for each in stored.revised_by(*_ENDINGS))
+            if claim.subject and claim.predicate and claim.value and not dropped:
+                yield _Statement(claim.subject, claim.predicate, claim.value).key, stored
 
     def _allow_many(self, stated: list[_Statement]) -> None:
         """Where the file itself gives a subject several values, and the scope has no rule, they are no conflict."""

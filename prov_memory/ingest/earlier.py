@@ -61,10 +61,7 @@ class EarlierCaptures:
 
 def every(writer: Writer, selection: Selection) -> Iterator[StoredClaim]:
     """The matching claims of the writer's scope, whatever their status, oldest first."""
-    after = 0
-    while page := writer.tables.page(selection, [writer.scope], after, 1_000):
-        yield from page
-        after = writer.tables.seq(page[-1].iri) or 0
+    return writer.tables.every(selection, [writer.scope])
 
 
 def _classes(turn: Turn, record: ClaimRecord) -> list[Source]:

@@ -27,6 +27,7 @@ from prov_memory.text.terms import terms
 _CAPTURE = "(c.kind = 'utterance' OR (c.method = 'captured' AND c.message IS NOT NULL))"  # see ClaimRecord.is_capture
 _FOREVER = 2**62
 _MOST_SOUGHT = 32
+_PAGE = 200
 _RARE = 1_000
 """A listing starts from a tag that fewer claims than this have."""
 _HAS_TAG = "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = c.seq)"
@@ -317,6 +318,13 @@ class Tables(TopicTables):
         """The next matching claims, in the order in which they were written."""
         query, values = self._listing(selection, scopes)
         return self._stored_claims(f"{query} AND c.seq > ? ORDER BY c.seq LIMIT ?", [*values, after, limit])
+
+    def every(self, selection: Selection, scopes: Collection[str] | None) -> Iterator[StoredClaim]:
+        """All the matching claims, in the same order. It reads a page at a time."""
+        after = 0
+        while page := self.page(selection, scopes, after, _PAGE):
+            yield from page
+            after = self.seq(page[-1].iri) or 0
 
     def newest(self, selection: Selection, scopes: Collection[str] | None, limit: int) -> list[StoredClaim]:
         """The latest matching claims, newest first."""

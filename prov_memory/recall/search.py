@@ -192,10 +192,7 @@ def page(reader: Reader, selection: Selection, after: int, words: str | None = N
 
 def matching(reader: Reader, selection: Selection) -> Iterator[StoredClaim]:
     """Every claim that matches, oldest first."""
-    after = 0
-    while stored_claims := page(reader, selection, after):
-        yield from stored_claims
-        after = reader.tables.seq(stored_claims[-1].iri) or 0
+    return reader.tables.every(_merged(reader, selection), reader.access.scopes)
 
 
 def _merged(reader: Reader, selection: Selection) -> Selection:

@@ -56,7 +56,10 @@ class Store:
         self.permissions = Permissions(identity if location else None)
         self._new_followers = partial(Followers, self._ledger, location, identity, graph)
         self._started: dict[None, Followers] = {}
-        """Empty while another process upgrades the ledger. A dict, so that threads agree without a lock."""
+        """Empty while another process upgrades the ledger.
+
+        It is a dict so that threads agree on one value without a lock, which a fork could inherit while it is locked.
+        """
         self._parts = lru_cache(_PARTS)(partial(self._part_with, self._ledger, clock))
         self._closed = False
         if not is_upgrading:

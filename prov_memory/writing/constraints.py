@@ -26,8 +26,6 @@ from prov_memory.store.writer import Writer
 if TYPE_CHECKING:
     from prov_memory.rdf.user_shapes import Shapes
 
-_PAGE = 1_000
-
 
 def shapes_in_force(rules: Rules, scope: str) -> "Shapes":
     """The shapes of all the files that constrain a scope."""
@@ -81,12 +79,9 @@ def validation(reader: Reader) -> Validation:
     if not (files := tuple(rule.file or "" for rule in rules.constraints(scope))):
         return Validation(files, Listing())
     giving: dict[Triple, list[StoredClaim]] = {}
-    after = 0
-    while page := tables.page(Selection(statuses=frozenset({Status.ACTIVE})), [scope], after, _PAGE):
-        for stored in page:
-            if triple := _believed(reader, stored):
-                giving.setdefault(triple, []).append(stored)
-        after = tables.seq(page[-1].iri) or 0
+    for stored in tables.every(Selection(statuses=frozenset({Status.ACTIVE})), [scope]):
+        if triple := _believed(reader, stored):
+            giving.setdefault(triple, []).append(stored)
     by_path: dict[tuple[Term, str | None], list[Triple]] = {}
     for triple in giving:
         by_path.setdefault(triple[:2], []).append(triple)
