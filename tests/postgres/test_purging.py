@@ -2,9 +2,11 @@
 
 import secrets
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import servers
 from postgres_tools import files_with
 
 from prov_memory import Memory
@@ -190,3 +192,29 @@ def test_erasures_at_once_beside_writers_lose_nothing(postgres, team):
         and team.verify().ok
     )
     assert not any(files_with(postgres, word) for word in words)
+
+
+SLOW_TO_ANALYSE = """CREATE SCHEMA theirs;
+CREATE FUNCTION theirs.held(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql
+    AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); RETURN n; END';
+CREATE TABLE theirs.numbers AS SELECT generate_series(1, 100) AS n;
+CREATE INDEX ON theirs.numbers (theirs.held(n))"""
+
+
+@pytest.mark.usefixtures("postgres")
+def test_a_purge_waits_for_the_servers_own_analysis_of_another_table(monkeypatch):
+    monkeypatch.setattr(purging, "_SMALL", 2**30)
+    analysing = "SELECT 1 FROM pg_stat_activity WHERE backend_type = 'autovacuum worker' AND wait_event = 'advisory'"
+    own = servers.Postgres(servers.postgres_programs())
+    with own as server, server.connect() as db, Memory(server.url()) as memory:
+        claim = memory.remember("The code is qwvzk.", source="human")
+        db.execute("SELECT pg_advisory_lock(7)")
+        db.execute(SLOW_TO_ANALYSE)
+        db.execute("ALTER SYSTEM SET autovacuum_naptime = 1")
+        db.execute("SELECT pg_reload_conf()")
+        while not db.execute(analysing).fetchone():
+            time.sleep(0.05)
+        (release := threading.Timer(1, db.execute, ["SELECT pg_advisory_unlock(7)"])).start()
+        report = memory.erase(claim, reason="asked")
+        release.join()
+    assert report.bytes_gone

@@ -21,7 +21,9 @@ _SMALL = 2**18
 _RESTARTS = 12
 
 _AGE = "age(CAST(CAST(?1 AS text) AS xid))"
-_OLDER = f"""SELECT 1 FROM pg_stat_activity WHERE usesysid IS NOT NULL AND pid != pg_backend_pid()
+# The snapshot of a VACUUM keeps no rows, but that of the server's own ANALYZE does, whichever table it reads.
+_OLDER = f"""SELECT 1 FROM pg_stat_activity WHERE pid != pg_backend_pid()
+    AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)
     AND (age(backend_xid) > {_AGE}
         OR (coalesce(datname, current_database()) = current_database() AND age(backend_xmin) > {_AGE}))"""
 _TABLES = f"""SELECT relname, CAST(CAST(indexrelid AS regclass) AS text), pg_total_relation_size(c.oid)
