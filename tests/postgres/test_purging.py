@@ -218,3 +218,16 @@ def test_a_purge_waits_for_the_servers_own_analysis_of_another_table(monkeypatch
         report = memory.erase(claim, reason="asked")
         release.join()
     assert report.bytes_gone
+
+
+def test_a_table_that_goes_while_the_purge_lists_it_counts_as_large(postgres):
+    waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'relation' AND NOT granted"
+    listing = purging._TABLES.replace(purging.ONE_OF, "= 'replaced'")
+    with ThreadPoolExecutor() as pool, postgres.connect() as ours, postgres.connect() as theirs:
+        theirs.execute("CREATE TABLE replaced (n int PRIMARY KEY)")
+        with theirs.transaction():
+            theirs.execute("DROP TABLE replaced")
+            listed = pool.submit(lambda: ours.execute(listing).fetchall())
+            while not (listed.done() or theirs.execute(waiting).fetchone()):
+                time.sleep(0.01)
+        assert [size for _, _, size in listed.result()] == [purging._QUICKLY_REWRITTEN]

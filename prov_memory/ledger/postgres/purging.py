@@ -26,7 +26,9 @@ _OLDER = f"""SELECT 1 FROM pg_stat_activity WHERE pid != pg_backend_pid()
     AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)
     AND (age(backend_xid) > {_AGE}
         OR (coalesce(datname, current_database()) = current_database() AND age(backend_xmin) > {_AGE}))"""
-_TABLES = f"""SELECT relname, CAST(CAST(indexrelid AS regclass) AS text), pg_total_relation_size(c.oid)
+# A table has no size if another purge has just put its twin in its place. It then counts as large.
+_TABLES = f"""SELECT relname, CAST(CAST(indexrelid AS regclass) AS text),
+    coalesce(pg_total_relation_size(c.oid), {_QUICKLY_REWRITTEN})
     FROM pg_class c JOIN pg_index ON indrelid = c.oid AND indisprimary
     WHERE relnamespace = CAST(current_schema() AS regnamespace) AND relname {ONE_OF} ORDER BY 3"""
 # A rewrite keeps the rows that a replica may yet ask for, and then leaves the table's oldest transaction as old.
