@@ -1,7 +1,7 @@
 """Finding the claim that a turn was captured as before, so that it is not captured twice."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -51,17 +51,12 @@ class EarlierCaptures:
         """Captures under other keys, by class and words; and by call, since a hook spells a result differently."""
         if conversation not in self._others:
             others = self._others[conversation] = defaultdict(list)
-            for stored in every(self._writer, Selection(conversation=conversation)):
+            for stored in self._writer.tables.every(Selection(conversation=conversation), [self._writer.scope]):
                 if stored.claim.message and stored.claim.message not in self._keys:
                     others[_content_key(stored.claim.source, stored.claim.text)].append(stored.iri)
                     for receipt in self._writer.reader.claim(stored).evidence if stored.claim.evidence else ():
                         others[digest(_call_id(receipt.locator or ""))].append(stored.iri)
         return self._others[conversation]
-
-
-def every(writer: Writer, selection: Selection) -> Iterator[StoredClaim]:
-    """The matching claims of the writer's scope, whatever their status, oldest first."""
-    return writer.tables.every(selection, [writer.scope])
 
 
 def _classes(turn: Turn, record: ClaimRecord) -> list[Source]:

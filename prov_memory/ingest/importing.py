@@ -11,7 +11,6 @@ from typing import Any
 
 from prov_memory.belief.status import ending
 from prov_memory.belief.stored_claim import StoredClaim, identity
-from prov_memory.ingest.earlier import every
 from prov_memory.ingest.metadata import fitted
 from prov_memory.ingest.turns import PeerMemory
 from prov_memory.model import limits
@@ -76,7 +75,7 @@ class Imports:
         self._writer = writer
         self._versions: dict[tuple[str, Scalar], list[str]] = defaultdict(list)
         self._explained = False
-        for stored in every(writer, Selection(methods=frozenset([Method.IMPORTED]))):
+        for stored in writer.tables.every(Selection(methods=frozenset([Method.IMPORTED])), [writer.scope]):
             self._versions[_key(stored.claim)].append(stored.iri)
 
     def write(self, prepared: Prepared) -> StoredClaim | None:
