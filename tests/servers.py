@@ -60,7 +60,8 @@ class Postgres:
         (self.folder / "password").write_text(self.password)
         if self._user:
             os.chown(self.folder, pwd.getpwnam("nobody").pw_uid, -1)
-        options = ["-U", "memory", "--pwfile=password", "-A", "password", "-E", "UTF8", "--locale=C", "--no-sync"]
+        options = ["-U", "memory", "--pwfile=password", "-E", "UTF8", "--locale=C", "--no-sync"]
+        options += ["-A", "md5"]  # the default hash is slow on purpose, and the tests connect thousands of times
         subprocess.run(
             [programs / "initdb", "-D", "data", *options],
             cwd=self.folder,
